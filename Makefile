@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs pictures
+
+demo: .venv/.has-core
+	$(BIN)/fewlabel demo
+
+test: .venv/.has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: .venv/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.has-docs
+	$(BIN)/mkdocs build --strict
+
+pictures: .venv/.has-core
+	for script in examples/*.py; do $(BIN)/python $$script docs/pictures || exit 1; done
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".$(if $(filter core,$*),,[$*])"
+	touch $@

@@ -1,0 +1,37 @@
+"""Blanks, class shares, convergence and the base estimators."""
+
+from fewlabel.core.adapters import LabeledOnly, blank_aware, fit_weighted, uses_blanks
+from fewlabel.core.base import (
+    BlankAwareClassifier,
+    BlankAwareRegressor,
+    SemiSupervisedClassifier,
+)
+from fewlabel.core.blanks import Labels, is_missing, read_labels, read_targets
+from fewlabel.core.convergence import Monitor
+from fewlabel.core.rows import Array, Data, Matrix, Seed, n_rows, take_columns, take_rows
+from fewlabel.core.shares import estimate_shares, looks_chosen_by_class, share_offsets
+
+__all__ = [
+    "Array",
+    "BlankAwareClassifier",
+    "BlankAwareRegressor",
+    "Data",
+    "LabeledOnly",
+    "Labels",
+    "Matrix",
+    "Monitor",
+    "Seed",
+    "SemiSupervisedClassifier",
+    "blank_aware",
+    "estimate_shares",
+    "fit_weighted",
+    "is_missing",
+    "looks_chosen_by_class",
+    "n_rows",
+    "read_labels",
+    "read_targets",
+    "share_offsets",
+    "take_columns",
+    "take_rows",
+    "uses_blanks",
+]

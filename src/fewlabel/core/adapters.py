@@ -1,0 +1,182 @@
+"""Make any scikit-learn estimator safe to fit on a target with blanks."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from typing import Self
+
+import numpy as np
+from sklearn import semi_supervised
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_regressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
+
+from fewlabel.core.base import BlankAware, row_weights, score_classes, score_numbers
+from fewlabel.core.blanks import read_labels, read_targets, require_two_classes
+from fewlabel.core.rows import Array, Data, take_rows
+
+_MINUS_ONE_IS_BLANK = (
+    semi_supervised.LabelPropagation,
+    semi_supervised.LabelSpreading,
+    semi_supervised.SelfTrainingClassifier,
+)
+
+
+def _inner_has(method: str) -> Callable[["LabeledOnly"], bool]:
+    return lambda self: hasattr(self._inner(), method)
+
+
+class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
+    """Any supervised classifier or regressor, fitted on the labeled rows alone.
+
+    This is the baseline that a semi-supervised method has to beat, and the way to use
+    scikit-learn's estimators on a target with blanks. ``X`` is passed through as it is.
+
+    Parameters
+    ----------
+    estimator : estimator, default=None
+        The estimator or pipeline to fit. None means logistic regression.
+    missing_label : object, default="auto"
+        The label that marks a blank, beside None, NaN and empty strings.
+
+    Attributes
+    ----------
+    estimator_ : estimator
+        The fitted copy.
+
+    Examples
+    --------
+    >>> model = LabeledOnly().fit([[0], [1], [8], [9]], ["low", None, None, "high"])
+    >>> model.predict([[1], [8]]).tolist()
+    ['low', 'high']
+    """
+
+    def __init__(self, estimator: BaseEstimator = None, *, missing_label: object = "auto") -> None:
+        self.estimator = estimator
+        self.missing_label = missing_label
+
+    def _inner(self) -> BaseEstimator:
+        return LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit a copy of the estimator on the rows that have a label."""
+        if is_regressor(self):
+            y = read_targets(y, self.missing_label)
+            known = ~np.isnan(y)
+        else:
+            labels = read_labels(y, self.missing_label)
+            require_two_classes(labels)
+            self.classes_ = labels.classes
+            y, known = labels.classes[labels.codes], labels.known
+        check_consistent_length(X, y)
+        weights = None if sample_weight is None else row_weights(sample_weight, len(y))[known]
+        X = X if known.all() else take_rows(X, known)
+        self.estimator_ = fit_weighted(_decided(self._inner()), X, y[known], weights)
+        self._describe_input_like(self.estimator_)
+        return self
+
+    def predict(self, X: Data) -> Array:
+        """The estimator's predictions."""
+        check_is_fitted(self)
+        return np.asarray(self.estimator_.predict(X))
+
+    @available_if(_inner_has("predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Data) -> Array:
+        """The estimator's probabilities."""
+        check_is_fitted(self)
+        return np.asarray(self.estimator_.predict_proba(X))
+
+    @available_if(_inner_has("decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Data) -> Array:
+        """The estimator's decision scores."""
+        check_is_fitted(self)
+        return np.asarray(self.estimator_.decision_function(X))
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The accuracy, or R², on the rows that have a label."""
+        return (score_numbers if is_regressor(self) else score_classes)(self, X, y, sample_weight)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self._inner()))
+        tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
+        tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = False
+        tags.target_tags.required = True
+        return tags
+
+
+class _CodedLabels(LabeledOnly):
+    """scikit-learn's own semi-supervised classifiers, which want whole numbers and -1."""
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        labels = read_labels(y, self.missing_label)
+        self.classes_ = labels.classes
+        self.estimator_ = clone(self.estimator).fit(X, labels.codes)
+        self._describe_input_like(self.estimator_)
+        return self
+
+    def predict(self, X: Data) -> Array:
+        return np.asarray(self.classes_[super().predict(X)])
+
+
+def fit_weighted(
+    estimator: BaseEstimator, X: Data, y: Array, weights: Array | None
+) -> BaseEstimator:
+    """Fit an estimator or a pipeline, with row weights if there are any."""
+    return estimator.fit(X, y, **({} if weights is None else {_weight_option(estimator): weights}))
+
+
+def _weight_option(estimator: BaseEstimator) -> str:
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_option(last)}"
+    return "sample_weight"
+
+
+def _last_step(estimator: BaseEstimator) -> BaseEstimator:
+    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _decided(estimator: BaseEstimator) -> BaseEstimator:
+    """A copy in which nothing takes -1 for a blank: the outermost ``fit`` has decided that."""
+    copy = clone(estimator)
+    names = [name for name in copy.get_params() if name.rpartition("__")[2] == "missing_label"]
+    return copy.set_params(**dict.fromkeys(names))
+
+
+def inner_copy(estimator: BaseEstimator, rng: np.random.RandomState) -> BaseEstimator:
+    """A copy for an ensemble to fit on rows that all have labels, with a seed of its own."""
+    copy = _decided(estimator)
+    names = [name for name in copy.get_params() if name.rpartition("__")[2] == "random_state"]
+    return copy.set_params(**{name: rng.randint(2**31 - 1) for name in sorted(names)})
+
+
+def takes_weights(estimator: BaseEstimator) -> bool:
+    """Whether `fit_weighted` can give this estimator weights."""
+    return bool(has_fit_parameter(_last_step(estimator), "sample_weight"))
+
+
+def inherit_input_tags(tags: Tags, inner: Sequence[BaseEstimator]) -> Tags:
+    """A wrapper takes the input that everything inside it takes."""
+    takes = [get_tags(e).input_tags for e in inner if isinstance(e, BaseEstimator)]
+    for name in ("sparse", "allow_nan", "string"):
+        setattr(tags.input_tags, name, all(getattr(input_tags, name) for input_tags in takes))
+    tags.input_tags.positive_only = any(input_tags.positive_only for input_tags in takes)
+    return tags
+
+
+def uses_blanks(estimator: BaseEstimator) -> bool:
+    """Whether an estimator, or a pipeline's last step, wants to see the blank rows."""
+    return isinstance(_last_step(estimator), (BlankAware, *_MINUS_ONE_IS_BLANK))
+
+
+def blank_aware(estimator: BaseEstimator) -> BaseEstimator:
+    """An unfitted copy of any estimator that can be fitted on a target with NaN for blanks."""
+    if isinstance(_last_step(estimator), _MINUS_ONE_IS_BLANK):
+        return _CodedLabels(estimator, missing_label=None)
+    if uses_blanks(estimator):
+        return _decided(estimator)
+    return LabeledOnly(estimator, missing_label=None)

@@ -1,0 +1,121 @@
+"""Base classes for estimators whose target has blanks."""
+
+from abc import ABCMeta, abstractmethod
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
+
+from fewlabel.core.blanks import (
+    Labels,
+    as_vector,
+    find_blanks,
+    read_labels,
+    read_targets,
+    require_two_classes,
+)
+from fewlabel.core.rows import Array, Data, take_rows
+from fewlabel.errors import InputError
+
+
+class BlankAware(BaseEstimator):  # type: ignore[misc]
+    """An estimator that may be fitted on a target with blanks."""
+
+    missing_label: object
+
+    def _describe_input_like(self, fitted: BaseEstimator) -> None:
+        """For wrappers, which leave the checking of ``X`` to the estimator inside."""
+        for name in ("n_features_in_", "feature_names_in_"):
+            if hasattr(fitted, name):
+                setattr(self, name, getattr(fitted, name))
+
+
+def row_weights(sample_weight: Data, n: int) -> Array:
+    """``sample_weight`` as a checked vector of length ``n``; ones if it is None."""
+    if sample_weight is None:
+        return np.ones(n)
+    weights = np.array(sample_weight, dtype=float)
+    if weights.shape != (n,) or not (weights >= 0).all():
+        raise InputError(f"sample_weight must hold one non-negative number for each of {n} rows.")
+    if not weights.any():
+        raise InputError("Every sample weight is zero; give some row a positive weight.")
+    return weights
+
+
+def score_classes(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Data) -> float:
+    """The accuracy of a fitted classifier on the rows of ``y`` that are not blank."""
+    check_is_fitted(estimator)
+    y = as_vector(y)
+    known = ~find_blanks(y, estimator.missing_label, estimator.classes_)
+    if not known.any():
+        raise InputError("Every row is blank, so there is nothing to score; see LabeledSplit.")
+    right = estimator.predict(take_rows(X, known)).astype(object) == y[known].astype(object)
+    return float(np.average(right, weights=row_weights(sample_weight, len(y))[known]))
+
+
+def score_numbers(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Data) -> float:
+    """The R² of a fitted regressor on the rows of ``y`` that are not blank."""
+    targets = read_targets(y, estimator.missing_label)
+    known = ~np.isnan(targets)
+    weights = row_weights(sample_weight, len(targets))[known]
+    predicted = estimator.predict(take_rows(X, known))
+    return float(r2_score(targets[known], predicted, sample_weight=weights))
+
+
+class BlankAwareClassifier(ClassifierMixin, BlankAware, metaclass=ABCMeta):  # type: ignore[misc]
+    """A classifier that never takes a blank for a class."""
+
+    def _read_labels(self, X: Data, y: Data) -> Labels:
+        labels = read_labels(y, self.missing_label)
+        check_consistent_length(X, labels.codes)
+        require_two_classes(labels)
+        self.classes_ = labels.classes
+        return labels
+
+    @abstractmethod
+    def predict_proba(self, X: Data) -> Array:
+        """The probability of each class, shape (n_rows, n_classes)."""
+
+    def predict(self, X: Data) -> Array:
+        """The most probable class of each row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The accuracy on the rows that have a label."""
+        return score_classes(self, X, y, sample_weight)
+
+
+class SemiSupervisedClassifier(BlankAwareClassifier):
+    """A classifier that learns from blank rows too, and labels them as it fits.
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+    label_distributions_ : array of shape (n_rows, n_classes)
+        The class probabilities of the training rows. A given label has probability one.
+    transduction_ : array of shape (n_rows,)
+        The given label of each training row, else its most probable class.
+    """
+
+    def _set_transduction(self, labels: Labels, probabilities: Array) -> None:
+        distributions = np.array(probabilities, dtype=float)
+        given = np.flatnonzero(labels.known)
+        distributions[given] = 0
+        distributions[given, labels.codes[given]] = 1
+        self.label_distributions_ = distributions
+        self.transduction_ = self.classes_[distributions.argmax(axis=1)]
+
+
+class BlankAwareRegressor(RegressorMixin, BlankAware):  # type: ignore[misc]
+    """A regressor whose target may have blanks."""
+
+    def _read_targets(self, X: Data, y: Data) -> Array:
+        targets = read_targets(y, self.missing_label)
+        check_consistent_length(X, targets)
+        return targets
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The R² on the rows that have a value."""
+        return score_numbers(self, X, y, sample_weight)

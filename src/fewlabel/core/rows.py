@@ -1,0 +1,44 @@
+"""The kinds of input, and picking rows or columns without changing the kind."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import narwhals as nw
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any
+"""A 2-D NumPy array or a SciPy sparse matrix."""
+Data: TypeAlias = Any
+"""What a user may pass: a `Matrix`, a pandas or Polars frame or series, or a list."""
+Seed: TypeAlias = int | np.random.RandomState | None
+
+
+def n_rows(X: Data) -> int:
+    """The number of rows of any supported input."""
+    if hasattr(X, "shape"):
+        return int(X.shape[0])
+    return len(X) if isinstance(X, Sequence) else len(np.asarray(X))
+
+
+def take_rows(X: Data, rows: Array) -> Data:
+    """The rows at the given positions (or under a boolean mask), in the same kind of container."""
+    rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+    if sparse.issparse(X):
+        return X.tocsr()[rows]
+    if isinstance(X, Sequence):
+        return [X[row] for row in rows]
+    frame = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame | nw.Series):
+        return frame[rows].to_native()
+    return np.asarray(X)[rows]
+
+
+def take_columns(X: Data, columns: Sequence[int] | Sequence[str] | int | str) -> Data:
+    """The columns with the given names or positions, or one column, in the same kind of container."""
+    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return frame[:, columns].to_native()
+    return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, columns]  # type: ignore[index]
