@@ -1,0 +1,175 @@
+"""What was decided about each column, and how that turns its cells into numbers.
+
+These are plain records, so that a model file can hold them and new rows never decide again.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, TypeAlias, TypeVar
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from fewlabel.core import Array, Matrix
+from fewlabel.errors import InputError, listing
+from fewlabel.features.dates import parse_days
+from fewlabel.features.frame import as_text, clean_text
+from fewlabel.features.numbers import parse_numbers
+from fewlabel.features.text import count_terms
+
+Role: TypeAlias = Literal["number", "category", "date", "text", "ignored"]
+
+
+@dataclass(frozen=True)
+class IgnoredColumn:
+    role: ClassVar[Role] = "ignored"
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    role: ClassVar[Role] = "number"
+    name: str
+    decimal: str = "."
+
+    @property
+    def features(self) -> list[str]:
+        return [self.name]
+
+    def read(self, cells: pl.Series) -> Array:
+        return parse_numbers(cells, self.decimal).to_numpy()[:, None]
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    """A point in time, and where it falls in the year, the week and the day."""
+
+    role: ClassVar[Role] = "date"
+    name: str
+    day_first: bool = True
+
+    @property
+    def features(self) -> list[str]:
+        parts = ("time", "year cosine", "year sine", "weekend", "hour")
+        return [f"{self.name} ({part})" for part in parts]
+
+    def read(self, cells: pl.Series) -> Array:
+        days = parse_days(cells, self.day_first).to_numpy()
+        season = 2 * np.pi * days / 365.2425
+        weekend = np.where(np.isnan(days), np.nan, (days + 3) % 7 >= 5)  # day 0 was a Thursday
+        return np.column_stack([days, np.cos(season), np.sin(season), weekend, days % 1 * 24])
+
+
+@dataclass(frozen=True)
+class CategoryColumn:
+    """One indicator for each level. A missing cell is the level ``""``; a new one has none."""
+
+    role: ClassVar[Role] = "category"
+    name: str
+    levels: tuple[str, ...]
+
+    @property
+    def features(self) -> list[str]:
+        return [f"{self.name} = {level}" for level in self.levels]
+
+    def read(self, cells: pl.Series) -> Array:
+        positions = range(len(self.levels))
+        codes = levels_of(cells).replace_strict(self.levels, list(positions), default=-1)
+        return np.asarray(np.equal.outer(codes.to_numpy(), positions))
+
+
+def levels_of(cells: pl.Series) -> pl.Series:
+    """The cells as category levels, spelled alike whatever kind of file they came from."""
+    text = clean_text(cells).fill_null("").str.replace(r"^(-?\d+)\.0$", "${1}")
+    return text.str.replace(r"(?i)^true$", "true").str.replace(r"(?i)^false$", "false")
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    """TF-IDF with logarithmic counts."""
+
+    role: ClassVar[Role] = "text"
+    name: str
+    vocabulary: tuple[str, ...]
+    idf: Array
+
+    @property
+    def features(self) -> list[str]:
+        return [f"{self.name}: {term}" for term in self.vocabulary]
+
+    def read(self, cells: pl.Series) -> Matrix:
+        counts = count_terms(as_text(cells).fill_null(""), self.vocabulary)
+        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        return counts
+
+
+Column: TypeAlias = IgnoredColumn | NumberColumn | DateColumn | CategoryColumn | TextColumn
+_C = TypeVar("_C", bound=Column)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A table's cells as three blocks of numbers, any of which may have no columns.
+
+    Attributes
+    ----------
+    numbers : array, from number and date columns, in their own units and NaN where missing
+    indicators : boolean array, from category columns
+    words : sparse array, TF-IDF rows of length one from all text columns together
+    """
+
+    numbers: Array
+    indicators: Array
+    words: Matrix
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The decisions about every column of a table."""
+
+    columns: tuple[Column, ...]
+
+    def of_kind(self, *kinds: type[_C]) -> list[_C]:
+        return [column for column in self.columns if isinstance(column, kinds)]
+
+    @property
+    def numeric(self) -> list[NumberColumn | DateColumn]:
+        return [column for column in self.columns if isinstance(column, NumberColumn | DateColumn)]
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        return {column.name: column.role for column in self.columns}
+
+    @property
+    def used(self) -> list[str]:
+        """The names of the columns that are not ignored."""
+        return [column.name for column in self.columns if column.role != "ignored"]
+
+    def select(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The used columns, found by name whatever their order, letter case or padding."""
+        names = {name.strip().casefold(): name for name in frame.columns}
+        found = {
+            name: name if name in frame.columns else names.get(name.strip().casefold())
+            for name in self.used
+        }
+        if absent := [name for name, match in found.items() if match is None]:
+            raise InputError(
+                f"The new rows lack {listing(absent)}; the model needs every column it learned from."
+            )
+        return pl.DataFrame(
+            [frame[match].alias(name) for name, match in found.items() if match is not None]
+        )
+
+    def parse(self, frame: pl.DataFrame) -> Parsed:
+        """Read the used columns of ``frame``."""
+        cells, n = self.select(frame).to_dict(), len(frame)
+        numbers = [column.read(cells[column.name]) for column in self.numeric]
+        flags = [column.read(cells[column.name]) for column in self.of_kind(CategoryColumn)]
+        words = [column.read(cells[column.name]) for column in self.of_kind(TextColumn)]
+        return Parsed(
+            np.hstack([np.empty((n, 0)), *numbers]),
+            np.hstack([np.empty((n, 0), dtype=bool), *flags]),
+            normalize(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
+        )

@@ -1,0 +1,137 @@
+"""The scikit-learn face of this package."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fewlabel.core import Array, Data, Matrix
+from fewlabel.errors import InputError, Notice
+from fewlabel.features.columns import CategoryColumn, Encoding, IgnoredColumn, TextColumn
+from fewlabel.features.frame import as_frame, has_names
+from fewlabel.features.roles import ColumnDetector
+from fewlabel.features.scaling import Scaler
+
+
+def read_table(estimator: BaseEstimator, X: Data, *, reset: bool) -> pl.DataFrame:
+    """``X`` as a frame. A dataframe is matched by name, anything else by position."""
+    frame = as_frame(X)
+    if frame.is_empty():
+        raise InputError("The table has no rows or no columns.")
+    if reset:
+        validate_data(
+            estimator, frame if has_names(X) else np.empty((1, frame.width)), skip_check_array=True
+        )
+    elif not (has_names(X) and hasattr(estimator, "feature_names_in_")):
+        if frame.width != estimator.n_features_in_:
+            raise InputError(
+                f"X has {frame.width} features, but {type(estimator).__name__} is expecting "
+                f"{estimator.n_features_in_} features as input."
+            )
+        names = getattr(estimator, "feature_names_in_", [f"x{i}" for i in range(frame.width)])
+        frame = frame.rename(dict(zip(frame.columns, names, strict=True)))
+    return frame
+
+
+def decide_encoding(
+    frame: pl.DataFrame, roles: Mapping[str, str], decimal: str | None, day_first: bool | None
+) -> tuple[Encoding, list[Notice]]:
+    """Decide every column's role and spelling, and say what was doubtful."""
+    detector = ColumnDetector(decimal, day_first)
+    encoding = Encoding(detector.detect(frame, roles))
+    if not encoding.used:
+        reasons = "; ".join(
+            f"{c.name!r} is {c.reason}" for c in encoding.of_kind(IgnoredColumn)[:5]
+        )
+        raise InputError(
+            f"No column can be learned from in these {len(frame):,} samples ({reasons}); "
+            "add columns that describe each row."
+        )
+    return encoding, detector.notices
+
+
+class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turn a raw table into numbers. It uses no labels.
+
+    Numbers are tamed (see `Scaler`) and standardized, and a missing one becomes the median.
+    Categories are one-hot. A date gives its time, season, weekend and hour. Text becomes TF-IDF,
+    which makes the result sparse. Constant columns, IDs and row numbers are ignored. Numbers and
+    dates may be text, as people type them. New rows reuse every decision.
+
+    Parameters
+    ----------
+    roles : dict, default=None
+        Column name to ``"number"``, ``"category"``, ``"date"``, ``"text"`` or ``"ignored"``, for
+        the columns whose role should not be detected.
+    decimal : {".", ","}, default=None
+        The decimal mark of numbers given as text. None detects it.
+    day_first : bool, default=None
+        Whether 01/02/2026 is in February. None detects it.
+
+    Attributes
+    ----------
+    columns_ : dict
+        Each column's role.
+    encoding_ : Encoding
+        Every decision, with the reason for each ignored column.
+    notices_ : list of Notice
+        What was doubtful.
+
+    Examples
+    --------
+    >>> table = pl.DataFrame({"price": ["$1,200.50", "$80", "?"], "shop": ["a", "b", "a"], "v": 1})
+    >>> encoder = TableEncoder().fit(table)
+    >>> encoder.columns_
+    {'price': 'number', 'shop': 'category', 'v': 'ignored'}
+    >>> encoder.get_feature_names_out().tolist()
+    ['price', 'price is missing', 'shop = a', 'shop = b']
+    """
+
+    def __init__(
+        self,
+        roles: Mapping[str, str] | None = None,
+        *,
+        decimal: str | None = None,
+        day_first: bool | None = None,
+    ) -> None:
+        self.roles = roles
+        self.decimal = decimal
+        self.day_first = day_first
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        """Decide each column's role, spelling and scale."""
+        frame = read_table(self, X, reset=True)
+        self.encoding_, self.notices_ = decide_encoding(
+            frame, self.roles or {}, self.decimal, self.day_first
+        )
+        self.columns_ = self.encoding_.roles
+        self.scaler_ = Scaler.fit(self.encoding_.parse(frame))
+        return self
+
+    def transform(self, X: Data) -> Matrix:
+        """The rows as a dense array, or a sparse one if there is text."""
+        check_is_fitted(self)
+        parsed = self.encoding_.parse(read_table(self, X, reset=False))
+        dense = self.scaler_(parsed)
+        if not parsed.words.shape[1]:
+            return dense
+        return sparse.hstack([sparse.csr_array(dense), parsed.words], format="csr")
+
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        """The name of each column of the result."""
+        check_is_fitted(self)
+        numbers = [name for column in self.encoding_.numeric for name in column.features]
+        flags = [f"{numbers[position]} is missing" for position in self.scaler_.flagged]
+        others = [*self.encoding_.of_kind(CategoryColumn), *self.encoding_.of_kind(TextColumn)]
+        rest = [name for column in others for name in column.features]
+        return np.array([*numbers, *flags, *rest], dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags

@@ -1,0 +1,200 @@
+"""Deciding what each column is: a number, a date, a category, text, or of no use."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from fewlabel.core import Array
+from fewlabel.errors import InputError, Notice, listing, unknown
+from fewlabel.features.columns import (
+    CategoryColumn,
+    Column,
+    DateColumn,
+    IgnoredColumn,
+    NumberColumn,
+    TextColumn,
+    levels_of,
+)
+from fewlabel.features.dates import day_first_evidence, parse_days
+from fewlabel.features.frame import as_text, clean_text
+from fewlabel.features.numbers import decimal_evidence, parse_numbers
+from fewlabel.features.text import UNSPACED, learn_vocabulary
+
+ROLES = ("number", "category", "date", "text", "ignored")
+MAX_LEVELS = 100
+_READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial|unnamed)(?:$|[\W_]))"
+    r"|[a-z](?:Id|ID|No|Number)$|[号號]$"
+)
+
+
+class ColumnDetector:
+    """Decides the columns of one table, and gathers what the user should hear about them."""
+
+    def __init__(self, decimal: str | None, day_first: bool | None) -> None:
+        if decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+        self.decimal, self.day_first = decimal, day_first
+        self.notices: list[Notice] = []
+
+    def detect(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> tuple[Column, ...]:
+        for name, role in roles.items():
+            if name not in frame.columns:
+                raise unknown("column", name, frame.columns)
+            if role not in ROLES:
+                raise unknown("role", role, ROLES)
+        typed = [cells if _is_typed(cells) else clean_text(cells) for cells in frame]
+        self._marks = {c.name: decimal_evidence(_sample(c)) for c in typed if c.dtype == pl.String}
+        votes = Counter(self._marks.values())
+        self._usual_mark = self.decimal or ("," if votes[","] > votes["."] else ".")
+        self._mark_is_known = bool(self.decimal or votes[","] or votes["."])
+        return tuple(self._column(cells, roles.get(cells.name)) for cells in typed)
+
+    def _column(self, cells: pl.Series, role: str | None) -> Column:
+        if role == "ignored":
+            return IgnoredColumn(cells.name, "left out on request")
+        present = (cells.fill_nan(None) if cells.dtype.is_float() else cells).drop_nulls()
+        if present.is_empty():
+            return IgnoredColumn(cells.name, "empty")
+        if present.n_unique() == 1:
+            if len(present) == len(cells):
+                return IgnoredColumn(cells.name, "constant")
+            role = "category"  # all that it says is whether it is filled
+        role = role or self._role(present)
+        if role == "identifier":
+            return IgnoredColumn(cells.name, "an ID or row number")
+        if role == "number":
+            return self._number(present)
+        if role == "date":
+            return self._date(present)
+        return _text(cells) if role == "text" else _category(cells)
+
+    def _role(self, present: pl.Series) -> str:
+        if present.dtype in (pl.Date, pl.Datetime):
+            return "date"
+        sample = _sample(present)
+        numbers = parse_numbers(sample, self._mark(present.name))
+        if numbers.count() >= _READABLE * len(sample):
+            if numbers.is_between(19_000_101, 20_991_231).all() and _are_dates(as_text(sample)):
+                return "date"
+            values = parse_numbers(present, self._mark(present.name)).drop_nulls().to_numpy()
+            if _are_serial_numbers(values, present.name):
+                return "identifier"
+            # A leading zero marks a code, such as a postcode.
+            if sample.dtype != pl.String or not sample.str.contains(r"^0\d+$").any():
+                return "number"
+        elif _are_dates(as_text(sample)):
+            return "date"
+        elif _is_prose(as_text(present)):
+            return "text"
+        return (
+            "identifier"
+            if len(present) >= 8 and present.n_unique() > 0.9 * len(present)
+            else "category"
+        )
+
+    def _mark(self, name: str) -> str:
+        own = self._marks.get(name)
+        return own if own in (".", ",") and not self.decimal else self._usual_mark  # type: ignore[return-value]
+
+    def _number(self, present: pl.Series) -> Column:
+        name, mark = present.name, self._mark(present.name)
+        if present.dtype == pl.String:
+            strays = present.filter(parse_numbers(present, mark).is_null())
+            if len(strays):
+                self._say(
+                    "stray_text",
+                    f"{name!r} holds numbers, so its {len(strays):,} other cells "
+                    f"({listing(strays.unique(maintain_order=True), 3)}) count as missing.",
+                )
+            commas = present.filter(present.str.contains(",", literal=True))
+            if self._marks[name] == "?" and len(commas) and not self._mark_is_known:
+                self._say(
+                    "decimal_mark",
+                    f"The comma in {commas[0]!r} ({name!r}) was read as a thousands separator; "
+                    "if it is a decimal comma, pass --decimal ','.",
+                )
+        return NumberColumn(name, mark)
+
+    def _date(self, present: pl.Series) -> Column:
+        day_first = self.day_first
+        if day_first is None and present.dtype == pl.String:
+            day_first = day_first_evidence(present.unique())
+            if day_first is None:
+                self._say(
+                    "date_order",
+                    f"Dates such as {present[0]!r} in {present.name!r} could have the day or the "
+                    "month first, and were read day first; pass --day-first or --month-first.",
+                )
+        return DateColumn(present.name, day_first is not False)
+
+    def _say(self, code: str, message: str) -> None:
+        self.notices.append(Notice(code, message))
+
+
+def _is_typed(cells: pl.Series) -> bool:
+    return cells.dtype.is_numeric() or cells.dtype in (pl.Date, pl.Datetime)
+
+
+def _sample(cells: pl.Series) -> pl.Series:
+    present = cells.drop_nulls()
+    return present.gather_every(len(present) // 2_000 + 1)
+
+
+def _are_dates(sample: pl.Series) -> bool:
+    if (sample.str.contains(r"\d\d") & (sample.str.len_chars() <= 40)).sum() < _READABLE * len(
+        sample
+    ):
+        return False
+    return max(parse_days(sample, first).count() for first in (True, False)) >= _READABLE * len(
+        sample
+    )
+
+
+def _are_serial_numbers(values: Array, name: str) -> bool:
+    """Whether whole numbers name the rows rather than measure them."""
+    n = len(values)
+    if n < 8 or (values % 1 != 0).any():
+        return False
+    if np.abs(values).min() >= 1e14:  # card and identity numbers; no float holds them exactly
+        return True
+    distinct = np.unique(values)
+    repeats, steps = n - len(distinct), np.diff(values)
+    if repeats > 0.05 * n:
+        return False
+    # Measurements this closely packed would coincide, as birthdays do.
+    repeats_by_chance = n / 2 / np.diff(distinct).mean()
+    in_order = (steps > 0).all() or (steps < 0).all()
+    return bool(_ID_NAME.search(name) or in_order or repeats_by_chance > 7 + 4 * repeats)
+
+
+def _is_prose(present: pl.Series) -> bool:
+    distinct = present.unique(maintain_order=True)
+    if len(distinct) <= min(MAX_LEVELS, len(present) / 2):
+        return False
+    sample = _sample(distinct)
+    words = sample.str.count_matches(rf"[\p{{L}}--[{UNSPACED}]]{{2,}}(?:\W*\s|\W*$)").to_numpy()
+    characters = sample.str.count_matches(f"[{UNSPACED}]").to_numpy()
+    return bool(np.mean(words + characters / 2) >= 1.75)
+
+
+def _category(cells: pl.Series) -> Column:
+    counts = levels_of(cells).alias("level").value_counts()
+    counts = counts.sort(["count", "level"], descending=[True, False])
+    if len(counts) > MAX_LEVELS:
+        counts = counts.filter(pl.col("count") > 1).head(MAX_LEVELS)
+    if counts.is_empty():
+        return IgnoredColumn(cells.name, "without a repeated value")
+    return CategoryColumn(cells.name, tuple(counts["level"]))
+
+
+def _text(cells: pl.Series) -> Column:
+    frequencies = learn_vocabulary(as_text(cells).fill_null("").to_list())
+    if not frequencies:
+        return IgnoredColumn(cells.name, "without a repeated word")
+    idf = 1 + np.log((1 + len(cells)) / (1 + np.array(list(frequencies.values()))))
+    return TextColumn(cells.name, tuple(frequencies), idf)

@@ -1,0 +1,61 @@
+"""Text in any language as counts of terms."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+from fewlabel.core import Matrix
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+"""Scripts that are cut into characters: Thai, Lao, Burmese, Khmer, kana, Han and Hangul."""
+
+_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0dff"  # vowel signs, which \w leaves out
+_TOKEN = re.compile(
+    rf"([{UNSPACED}]+)|((?:[^\W\d_{UNSPACED}]|[{_MARKS}])+)|(\d+)"
+    r"|([!?$£€¥%@\u2600-\u27bf\U0001f300-\U0001faff])"
+)
+_STEM = 5
+MAX_TERMS = 50_000
+
+
+def terms(text: str) -> list[str]:
+    """Words and their stems, characters and their pairs, and the shapes of numbers.
+
+    No dictionary is needed, so mixed languages work.
+
+    >>> terms("Refunded 2024 好吃!")
+    ['refunded', 'refun-', '2024', '####', '好', '吃', '好吃', '!']
+    """
+    found: list[str] = []
+    for run, word, number, sign in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if word:
+            found.append(word)
+            if len(word) >= _STEM:
+                found.append(word[:_STEM] + "-")
+        elif run:
+            found.extend(run)
+            found.extend(run[i : i + 2] for i in range(len(run) - 1))
+        elif number:
+            found += number, "#" * min(len(number), 12)
+        else:
+            found.append(sign)
+    return found
+
+
+def learn_vocabulary(texts: Sequence[str]) -> dict[str, int]:
+    """The commonest terms, each with the number of texts that have it."""
+    frequencies = Counter(term for text in texts for term in set(terms(text)))
+    least = 2 if len(texts) >= 200 else 1  # a term of one text links it to no other
+    ranked = sorted((-count, term) for term, count in frequencies.items() if count >= least)
+    return {term: -count for count, term in ranked[:MAX_TERMS]}
+
+
+def count_terms(texts: Iterable[str], vocabulary: Sequence[str]) -> Matrix:
+    """A sparse (n_texts, n_terms) matrix of counts."""
+    counter = CountVectorizer(analyzer=terms, vocabulary=vocabulary, dtype=np.float64)
+    return sparse.csr_array(counter.transform(texts))

@@ -1,0 +1,83 @@
+"""95% intervals for scores measured on a few rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv, chdtri, stdtrit
+
+from fewlabel.core import Array
+
+CROSS_VALIDATED = 1.3
+"""How much more a cross-validated score varies than one from as many independent rows.
+
+Folds share training rows, so their errors are correlated (Bates, Hastie and Tibshirani, 2023).
+The factor was set by simulation on the benchmark tables.
+"""
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and the ends of its 95% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+def effective_size(n: int, weights: Array | None) -> float:
+    """How many equally weighted rows would be as informative (Kish, 1965)."""
+    return n if weights is None else float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def proportion_interval(
+    hits: Array, weights: Array | None = None, inflation: float = 1.0
+) -> Interval:
+    """The share of hits with Jeffreys' interval, on ``inflation`` times the variance.
+
+    >>> f"{proportion_interval(np.arange(100) < 90):.0%}"
+    '90% (83% to 95%)'
+    """
+    share = float(np.average(hits, weights=weights))
+    n = effective_size(len(hits), weights) / inflation
+    low, high = betaincinv(n * share + 0.5, n * (1 - share) + 0.5, [0.025, 0.975])
+    # With no misses, or no hits, that is too narrow; the exact interval takes over.
+    if share in (0.0, 1.0):
+        low, high = sorted([share, abs(1 - share - 0.025 ** (1 / n))])
+    return Interval(share, min(float(low), share), max(float(high), share))
+
+
+def mean_interval(values: Array, weights: Array | None = None, inflation: float = 1.0) -> Interval:
+    """The mean with Student's interval."""
+    mean = float(np.average(values, weights=weights))
+    spare = max(effective_size(len(values), weights) - 1, 1)
+    variance = inflation * np.average((values - mean) ** 2, weights=weights) / spare
+    margin = float(stdtrit(spare, 0.975) * np.sqrt(variance))
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def rmse_interval(errors: Array, inflation: float = 1.0) -> Interval:
+    """The root mean squared error, with a chi-squared interval that allows for heavy tails."""
+    squares = errors**2
+    if not squares.any():
+        return Interval(0.0, 0.0, 0.0)
+    freedom = min(len(errors), 2 * len(errors) * squares.mean() ** 2 / max(squares.var(), 1e-300))
+    freedom /= inflation
+    low, high = np.sqrt(squares.mean() * freedom / chdtri(freedom, [0.025, 0.975]))
+    return Interval(float(np.sqrt(squares.mean())), float(low), float(high))
+
+
+def bootstrap_interval(score: Callable[[Array], float], n: int, inflation: float = 1.0) -> Interval:
+    """Any score of row weights, with its Bayesian bootstrap interval (Rubin, 1981).
+
+    Weights never drop a row, so a rare class is in every draw.
+    """
+    rng = np.random.default_rng(0)
+    draws = [
+        score(rng.gamma(1 / inflation, inflation, n)) for _ in range(200 if n <= 20_000 else 60)
+    ]
+    estimate, (low, high) = float(score(np.ones(n))), np.quantile(draws, [0.025, 0.975])
+    return Interval(estimate, min(float(low), estimate), max(float(high), estimate))
