@@ -1,0 +1,213 @@
+"""From rows to a sparse graph, and from new rows to their neighbors in it."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_array
+
+from fewlabel.core import Array, Data, Matrix
+from fewlabel.errors import InputError, unknown
+from fewlabel.graph.neighbors import NeighborIndex
+
+METRICS = ("euclidean", "cosine", "manhattan", "chebyshev", "mahalanobis", "precomputed")
+_DECAY = 4.0  # the k-th neighbor weighs exp(-4), as in Calder et al. (2020)
+_FAINTEST = 12.0  # no edge weighs under exp(-12), so that none underflows and cuts the graph
+_SAME_POINT = 1e-4  # as a share of the typical distance from the center
+
+
+@dataclass(frozen=True)
+class Neighborhoods:
+    """The rule that ties any row to the indexed rows around it.
+
+    Attributes
+    ----------
+    index : NeighborIndex
+    n_neighbors : int
+    tolerance : float
+        Rows closer than this are the same point.
+    gamma : float or None
+        The Gaussian kernel's one inverse squared width, or None for a width of each row's own.
+    """
+
+    index: NeighborIndex
+    n_neighbors: int
+    tolerance: float
+    gamma: float | None = None
+
+    @classmethod
+    def build(cls, points: Matrix, n_neighbors: int, metric: str = "euclidean") -> Self:
+        if n_neighbors < 1:
+            raise InputError(f"n_neighbors must be at least 1, not {n_neighbors}.")
+        if sparse.issparse(points):
+            radii = sparse.linalg.norm(points, axis=1)
+        else:
+            radii = np.linalg.norm(points - np.median(points[:10_000], axis=0), axis=1)
+        radius = float(np.median(radii[radii > 0])) if radii.any() else 1.0
+        n_neighbors = max(1, min(n_neighbors, points.shape[0] - 1))
+        return cls(NeighborIndex.build(points, metric), n_neighbors, _SAME_POINT * radius)
+
+    def nearest_others(self, n_jobs: int | None = None) -> tuple[Array, Array]:
+        """The distances and positions of each indexed row's neighbors, itself left out."""
+        n, k = self.index.points.shape[0], self.n_neighbors
+        if n == 1:
+            return np.zeros((1, 1)), np.zeros((1, 1), dtype=int)
+        distances, positions = self.index.query(self.index.points, k + 1, n_jobs)
+        others = positions != np.arange(n)[:, None]
+        others[others.all(axis=1), -1] = False  # a row with many twins may not find itself
+        return distances[others].reshape(n, k), positions[others].reshape(n, k)
+
+    def graph(self, distances: Array, positions: Array) -> Matrix:
+        """The symmetric graph of the indexed rows, from `nearest_others`."""
+        directed = self._sparse(self._kernel(distances), positions)
+        return (directed + directed.T) / 2
+
+    def __call__(self, X: Matrix, n_jobs: int | None = None) -> Matrix:
+        """Weights that sum to one from each row of ``X`` to the indexed rows.
+
+        A row that is in the index gets only itself and its twins, so that predicting a training
+        row repeats what fitting found for it.
+        """
+        distances, positions = self.index.query(X, self.n_neighbors, n_jobs)
+        same = distances <= self.tolerance
+        weights = np.where(same[:, :1], same, self._kernel(distances))
+        return self._sparse(weights / weights.sum(axis=1, keepdims=True), positions)
+
+    def _kernel(self, distances: Array) -> Array:
+        if self.gamma is None:
+            exponent = _DECAY * (distances / np.maximum(distances[:, -1:], self.tolerance)) ** 2
+        else:
+            exponent = self.gamma * distances**2
+        return np.asarray(np.exp(-np.minimum(exponent, _FAINTEST)))
+
+    def _sparse(self, weights: Array, positions: Array) -> Matrix:
+        n, k = positions.shape
+        starts = np.arange(0, n * k + 1, k, dtype=np.int32)
+        return sparse.csr_array(
+            (weights.ravel(), positions.astype(np.int32).ravel(), starts),
+            shape=(n, self.index.points.shape[0]),
+        )
+
+
+class GraphBuilder:
+    """Builds the graph of some rows under a metric, and then places new rows in it."""
+
+    def __init__(
+        self, n_neighbors: int, metric: str, kernel: str, gamma: float | None, n_jobs: int | None
+    ) -> None:
+        if metric not in METRICS:
+            raise unknown("metric", metric, METRICS)
+        if kernel not in ("knn", "rbf"):
+            raise unknown("kernel", str(kernel), ("knn", "rbf"))
+        if gamma is not None and gamma <= 0:
+            raise InputError(f"gamma must be positive or None, not {gamma}.")
+        self.n_neighbors, self.metric, self.kernel = n_neighbors, metric, kernel
+        self.gamma, self.n_jobs = gamma, n_jobs
+
+    def build(self, X: Matrix) -> Matrix:
+        """The symmetric (n_rows, n_rows) graph."""
+        if self.metric == "precomputed":
+            graph = _checked_weights(X)
+            if graph.shape[0] != graph.shape[1]:
+                raise InputError(f"A precomputed graph must be square, not {graph.shape}.")
+            return (graph + graph.T) / 2
+        if sparse.issparse(X) and self.metric in ("chebyshev", "mahalanobis"):
+            raise InputError(f"The {self.metric} metric needs dense input; reduce X or use cosine.")
+        if self.metric == "mahalanobis":
+            self._whitening = _whitening(X)
+        search_metric = self.metric if self.metric in ("manhattan", "chebyshev") else "euclidean"
+        rule = Neighborhoods.build(self._place(X), self.n_neighbors, search_metric)
+        distances, positions = rule.nearest_others(self.n_jobs)
+        if self.kernel == "rbf":
+            gamma = self._one_gamma(np.maximum(distances, rule.tolerance))
+            rule = Neighborhoods(rule.index, rule.n_neighbors, rule.tolerance, gamma)
+        self._neighborhoods = rule
+        return rule.graph(distances, positions)
+
+    def weights(self, X: Matrix) -> Matrix:
+        """Weights that sum to one from new rows to the rows of the graph."""
+        if self.metric == "precomputed":
+            return normalize(_checked_weights(X), norm="l1")
+        return self._neighborhoods(self._place(X), self.n_jobs)
+
+    def _place(self, X: Matrix) -> Matrix:
+        """Coordinates in which a plain distance is the chosen metric."""
+        if self.metric == "cosine":
+            return normalize(X)
+        return X @ self._whitening if self.metric == "mahalanobis" else X
+
+    def _one_gamma(self, distances: Array) -> float:
+        from_data = _DECAY / float(np.median(distances[:, -1])) ** 2
+        if self.gamma is None:
+            return from_data
+        if self.gamma * np.median(distances[:, 0]) ** 2 > _FAINTEST:
+            warnings.warn(
+                f"gamma={self.gamma:g} is too large for the scale of X, so most neighbors weigh "
+                f"the same; gamma=None would choose {from_data:.3g}.",
+                stacklevel=5,
+            )
+        return self.gamma
+
+
+def _checked_weights(X: Matrix) -> Matrix:
+    weights = sparse.csr_array(X, dtype=float, copy=True)
+    if (weights.data < 0).any():
+        raise InputError("Negative values in data: a precomputed graph holds similarities.")
+    weights.eliminate_zeros()
+    return weights
+
+
+def _whitening(X: Array) -> Array:
+    # Standardize first, so that a column of small numbers is not taken for a dependent one.
+    scale = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+    variances, directions = linalg.eigh(np.atleast_2d(np.cov(X / scale, rowvar=False, ddof=0)))
+    return (
+        np.asarray(directions / np.sqrt(np.where(variances > 1e-9, variances, np.inf)))
+        / scale[:, None]
+    )
+
+
+def neighbor_graph(
+    X: Data,
+    n_neighbors: int = 10,
+    *,
+    metric: str = "euclidean",
+    kernel: str = "knn",
+    gamma: float | None = None,
+    n_jobs: int | None = None,
+) -> Matrix:
+    """A sparse, symmetric similarity graph that joins each row to its nearest neighbors.
+
+    An edge from row i weighs ``exp(-4 d² / d_k²)``, where ``d_k`` is the distance from i to its
+    k-th neighbor, and the two directions are averaged. The bandwidth thus follows the local
+    density (Zelnik-Manor and Perona, 2004). Memory grows as ``n_rows * n_neighbors``. Above
+    20,000 dense rows the search is approximate.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n_rows, n_features)
+        With ``metric="precomputed"``, a matrix of similarities, which is only made symmetric.
+    n_neighbors : int, default=10
+    metric : {"euclidean", "cosine", "manhattan", "chebyshev", "mahalanobis", "precomputed"}
+    kernel : {"knn", "rbf"}, default="knn"
+        ``"rbf"`` weighs the same edges by ``exp(-gamma d²)``, with one width for all rows.
+    gamma : float, default=None
+        For ``"rbf"``. None takes it from the median distance to the k-th neighbor.
+    n_jobs : int, default=None
+        Threads for the approximate search.
+
+    Returns
+    -------
+    graph : sparse array of shape (n_rows, n_rows)
+
+    Examples
+    --------
+    >>> graph = neighbor_graph([[0.0], [1.0], [10.0], [11.0]], n_neighbors=1)
+    >>> (graph.toarray() > 0).astype(int).tolist()
+    [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]]
+    """
+    X = check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32])
+    return GraphBuilder(n_neighbors, metric, kernel, gamma, n_jobs).build(X)
