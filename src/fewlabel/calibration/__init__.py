@@ -1,0 +1,7 @@
+"""Making probabilities mean what they say."""
+
+from fewlabel.calibration.calibrators import Calibrator
+from fewlabel.calibration.classifier import CalibratedClassifierCV, calibration_curve
+from fewlabel.calibration.temperature import fit_sharpness
+
+__all__ = ["CalibratedClassifierCV", "Calibrator", "calibration_curve", "fit_sharpness"]

@@ -1,0 +1,139 @@
+"""Maps from class scores to probabilities, fitted on rows with real labels."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+from scipy.special import expit, logsumexp, softmax
+from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
+
+from fewlabel.calibration.temperature import fit_sharpness
+from fewlabel.core import Array
+from fewlabel.errors import unknown
+
+METHODS = ("auto", "sigmoid", "isotonic", "temperature")
+
+
+class Curve(Protocol):
+    def __call__(self, scores: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Sigmoid:
+    """Platt (1999): a logistic curve, fitted to targets that stop short of 0 and 1."""
+
+    slope: float
+    intercept: float
+
+    @classmethod
+    def fit(cls, scores: Array, hits: Array, weights: Array) -> Self:
+        positive, negative = weights @ hits, weights @ ~hits
+        targets = np.where(hits, (positive + 1) / (positive + 2), 1 / (negative + 2))
+        center = np.average(scores, weights=weights)
+        scale = np.sqrt(np.average((scores - center) ** 2, weights=weights)) or 1.0
+        # A soft target is one positive and one negative row that share its weight.
+        model = LogisticRegression(C=1e6, tol=1e-10, solver="newton-cholesky").fit(
+            np.tile((scores - center) / scale, 2)[:, None],
+            np.repeat([1, 0], len(scores)),
+            np.r_[weights * targets, weights * (1 - targets)],
+        )
+        slope = float(model.coef_[0, 0] / scale)
+        return cls(slope, float(model.intercept_[0] - slope * center))
+
+    def __call__(self, scores: Array) -> Array:
+        return np.asarray(expit(self.slope * scores + self.intercept))
+
+
+@dataclass(frozen=True)
+class Isotonic:
+    """Zadrozny and Elkan (2002): the best rising step function, kept away from 0 and 1."""
+
+    knots: Array
+    values: Array
+
+    @classmethod
+    def fit(cls, scores: Array, hits: Array, weights: Array) -> Self:
+        model = IsotonicRegression().fit(scores, hits, weights)
+        # Half a row against each end step says how little an unbroken run of n rows proves.
+        fitted = model.predict(scores)
+        low, high = (
+            0.5 / (weights[fitted == end].sum() + 1) for end in (fitted.min(), fitted.max())
+        )
+        values = np.clip(model.y_thresholds_, *sorted([low, 1 - high]))
+        return cls(model.X_thresholds_, values)
+
+    def __call__(self, scores: Array) -> Array:
+        return np.asarray(np.interp(scores, self.knots, self.values))
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    """One temperature, or one curve for each class against the rest.
+
+    Attributes
+    ----------
+    floor : scores are raised to this, so that a claim of "never" is just the lowest score
+    least : no probability is below this, which shrinks as the labels grow
+    """
+
+    method: str
+    floor: float
+    least: float
+    sharpness: float = 1.0
+    curves: tuple[Curve, ...] = ()
+
+    @classmethod
+    def fit(
+        cls, scores: Array, codes: Array, method: str = "auto", weights: Array | None = None
+    ) -> Self:
+        """Fit to (n_rows, n_classes) log probabilities or decision scores."""
+        if method not in METHODS:
+            raise unknown("calibration method", method, METHODS)
+        weights = np.ones(len(codes)) if weights is None else weights
+        scores, codes, weights = (values[weights > 0] for values in (scores, codes, weights))
+        n_classes = scores.shape[1]
+        method = (
+            _method_for(np.bincount(codes, minlength=n_classes)) if method == "auto" else method
+        )
+        never = np.isclose(scores, np.log(1e-12))
+        floor = float(scores[~never].min(initial=0) - 1) if never.any() else -np.inf
+        scores, least = np.maximum(scores, floor), 0.01 / (n_classes * (weights.sum() + 1))
+        if method == "temperature":
+            sharpness = fit_sharpness(scores, codes, weights) if len(codes) else 1.0
+            return cls(method, floor, least, float(sharpness))
+        kind = Sigmoid if method == "sigmoid" else Isotonic
+        odds = _log_odds(scores)
+        wanted = [1] if n_classes == 2 else range(n_classes)
+        return cls(
+            method,
+            floor,
+            least,
+            curves=tuple(kind.fit(odds[:, c], codes == c, weights) for c in wanted),
+        )
+
+    def __call__(self, scores: Array) -> Array:
+        scores = np.maximum(scores, self.floor)
+        if not self.curves:
+            probabilities = softmax(self.sharpness * scores, axis=1)
+        elif len(self.curves) == 1:
+            second = self.curves[0](_log_odds(scores)[:, 1])
+            probabilities = np.column_stack([1 - second, second])
+        else:
+            pairs = zip(self.curves, _log_odds(scores).T, strict=True)
+            probabilities = np.column_stack([curve(odds) for curve, odds in pairs])
+        probabilities = np.maximum(probabilities, self.least)
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
+
+
+def _method_for(counts: Array) -> str:
+    """The most flexible method that the labels can support."""
+    if counts.sum() >= 1_000 and counts.min() >= 100:
+        return "isotonic"
+    return "sigmoid" if counts.min() >= (5 if len(counts) == 2 else 50) else "temperature"
+
+
+def _log_odds(scores: Array) -> Array:
+    """Each class's score against all the others together."""
+    others = [logsumexp(np.delete(scores, c, axis=1), axis=1) for c in range(scores.shape[1])]
+    return np.asarray(scores - np.column_stack(others))
