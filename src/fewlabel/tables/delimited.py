@@ -1,0 +1,151 @@
+"""CSV and its relatives. Every cell is read as the text that was typed."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import clevercsv
+import polars as pl
+
+from fewlabel.errors import InputError
+from fewlabel.tables.files import detect_encoding, reading_text
+from fewlabel.tables.source import MAX_CELL, ReadOptions, Source, first_rows
+
+_DELIMITERS = [",", ";", "\t", "|", " "]
+_FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
+_PLAIN_NUMBER = r"^\s*[+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?\s*$"
+
+
+class DelimitedFile(Source):
+    """A text file with a delimiter between its cells."""
+
+    def __init__(self, path: Path, options: ReadOptions, expect: Sequence[str]) -> None:
+        super().__init__(path)
+        csv.field_size_limit(MAX_CELL)
+        self.encoding = options.encoding or detect_encoding(path)
+        with reading_text(path, self.encoding) as text:
+            start = text.read(4 * MAX_CELL)
+        self.line_end = "\r\n" if "\r\n" in start else "\n"
+        self.delimiter = _delimiter(start)
+        # Spaces before an opening quote, or between aligned columns, are not part of a cell.
+        padded = self.delimiter == " " or f'"{self.delimiter} "' in start
+        self._dialect: dict[str, object] = {"delimiter": self.delimiter, "skipinitialspace": padded}
+        if self.delimiter == "\t" and not _quotes_pair_up(start):
+            self._dialect["quoting"] = csv.QUOTE_NONE
+        self._read_head(first_rows(self._rows()), options.header, expect)
+
+    def _rows(self) -> Iterator[list[str]]:
+        with reading_text(self.path, self.encoding) as text:
+            reader = csv.reader(text, strict=True, **self._dialect)  # type: ignore[arg-type]
+            line = 1
+            try:
+                for row in reader:
+                    yield row
+                    line = reader.line_num + 1
+            except csv.Error as error:
+                cause = (
+                    f"a cell longer than the limit of {MAX_CELL:,} characters, or an unclosed quote"
+                    if "limit" in str(error)
+                    else "a quote that is not closed where its cell ends"
+                )
+                raise InputError(
+                    f"Line {line:,} of {self.path.name} has {cause}; fix that cell."
+                ) from error
+
+    def _batches(self) -> Iterator[pl.DataFrame]:
+        numbered = islice(enumerate(self._rows(), 1), self.first_row - 1, None)
+        width = len(self.headers)
+        rows = (row if len(row) == width else self._evened(row, n) for n, row in numbered)
+        while batch := list(islice(rows, self.batch_rows)):
+            columns = zip(self.headers, zip(*batch, strict=True), strict=True)
+            yield pl.DataFrame(
+                [pl.Series(name, cells, pl.String).replace("", None) for name, cells in columns]
+            )
+
+    def _evened(self, row: list[str], number: int) -> list[str]:
+        width = len(self.headers)
+        if any(cell.strip() for cell in row[width:]):
+            raise InputError(
+                f"Row {number:,} of {self.path.name} has {len(row)} cells but the header has "
+                f"{width}; put quotes around any cell that contains {self.delimiter!r}."
+            )
+        return row[:width] + [""] * (width - len(row))
+
+
+def _delimiter(start: str) -> str:
+    lines, size = [], 0
+    for line in islice(io.StringIO(start, newline=None), 60):
+        lines.append(line[:5_000].rstrip("\n") + "\n")
+        size += len(lines[-1])
+        if size > 20_000:
+            break
+    dialect = clevercsv.Detector().detect(
+        "".join(lines), delimiters=_DELIMITERS, method="consistency"
+    )
+    return (dialect and dialect.delimiter) or ","
+
+
+def _quotes_pair_up(start: str) -> bool:
+    """Many programs write tab-separated text with no quoting, so that a quote is just a quote."""
+    reader = csv.reader(io.StringIO(start, newline=""), delimiter="\t", strict=True)
+    try:
+        for _ in reader:
+            pass
+    except csv.Error:
+        return len(start) == 4 * MAX_CELL and reader.line_num >= start.count("\n")  # cut short
+    return True
+
+
+def as_inert_text(cells: pl.Expr) -> pl.Expr:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    runs = cells.str.contains(_FORMULA) & ~cells.str.contains(_PLAIN_NUMBER)
+    return pl.when(runs).then("'" + cells).otherwise(cells)
+
+
+def write_delimited(
+    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, delimiter: str, decimal: str
+) -> None:
+    """Write UTF-8 with a byte-order mark, which is how Excel recognizes it, or keep UTF-16."""
+    encoding, line_end, verbatim = "utf-8-sig", "\n", set()
+    if isinstance(source, DelimitedFile):
+        line_end, verbatim = source.line_end, set(source.headers)
+        encoding = "utf-16" if "16" in codecs.lookup(source.encoding).name else encoding
+    encode = codecs.getincrementalencoder(encoding)().encode
+
+    def write(frame: pl.DataFrame, as_typed: set[str]) -> None:
+        frame = frame.with_columns(_flattened(cells) for cells in frame)
+        frame = frame.with_columns(
+            as_inert_text(pl.nth(position)).alias(name)
+            for position, (name, dtype) in enumerate(frame.schema.items())
+            if dtype == pl.String and name not in as_typed
+        )
+        text = frame.write_csv(
+            include_header=False,
+            separator=delimiter,
+            line_terminator=line_end,
+            decimal_comma=decimal == ",",
+        )
+        stream.write(encode(text))
+
+    for number, batch in enumerate(batches):
+        if number == 0:
+            for title in source.titles:
+                cells = {str(position): cell or None for position, cell in enumerate(title or [""])}
+                write(pl.DataFrame([cells]), set(cells) if verbatim else set())
+            header = {name: source.headers.get(name, name) or None for name in batch.columns}
+            write(pl.DataFrame([header]), verbatim)
+        write(batch, verbatim)
+
+
+def _flattened(cells: pl.Series) -> pl.Series:
+    if cells.dtype in (pl.Categorical, pl.Enum):
+        return cells.cast(pl.String)
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
+        return pl.Series(
+            cells.name, [v if v is None else str(v) for v in cells.to_list()], pl.String
+        )
+    return cells
