@@ -1,0 +1,177 @@
+"""AdaBoost, with and without blank rows."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core import Array, Data, Labels, Seed, SemiSupervisedClassifier, n_rows, take_rows
+from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy, takes_weights
+from fewlabel.core.base import row_weights
+from fewlabel.core.blanks import read_labels_among
+from fewlabel.errors import InputError
+
+
+class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type: ignore[misc]
+    """SAMME (Zhu, Zou, Rosset and Hastie, 2009), and with blanks ASSEMBLE (Bennett et al., 2002).
+
+    Learner ``t`` is fitted with row weights ``exp(Σ_s<t α_s [h_s(x) ≠ y])``, and votes with
+    ``α_t = log((1 - ε_t) / ε_t) + log(n_classes - 1)``. A blank row's ``y`` is at first the label
+    of its nearest labeled row, and then the ensemble's own prediction, so boosting widens its
+    margin too. It chases wrong labels as hard as difficult ones. A round costs one fit on all rows.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        The weak learner; None means a decision stump. One that takes no weights gets a resample.
+    n_estimators : int, default=50
+    learning_rate : float, default=1.0
+    unlabeled_weight : float, default=0.3
+        The weight of all blank rows together, against all labeled rows together.
+    random_state : int, RandomState or None, default=0
+    missing_label : object, default="auto"
+
+    Attributes
+    ----------
+    estimators_ : list of fitted learners
+    estimator_weights_, estimator_errors_ : arrays of shape (len(estimators_),)
+
+    Examples
+    --------
+    >>> X = [[0.0], [1.0], [2.0], [8.0], [9.0], [10.0]]
+    >>> AdaBoostClassifier().fit(X, [3, -1, -1, -1, -1, 5]).transduction_.tolist()
+    [3, 3, 3, 5, 5, 5]
+    """
+
+    def __init__(
+        self,
+        estimator: BaseEstimator = None,
+        *,
+        n_estimators: int = 50,
+        learning_rate: float = 1.0,
+        unlabeled_weight: float = 0.3,
+        random_state: Seed = 0,
+        missing_label: object = "auto",
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.unlabeled_weight = unlabeled_weight
+        self.random_state = random_state
+        self.missing_label = missing_label
+
+    def _weak_learner(self) -> BaseEstimator:
+        return DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Add learners until there are ``n_estimators``, or one is perfect or no better than chance."""
+        if self.n_estimators < 1 or self.learning_rate <= 0 or self.unlabeled_weight < 0:
+            raise InputError(
+                "n_estimators and learning_rate must be positive, unlabeled_weight 0 or more."
+            )
+        labels, rng = self._read_labels(X, y), check_random_state(self.random_state)
+        known, n_classes = labels.known, len(self.classes_)
+        start = row_weights(sample_weight, len(known))
+        start[~known] *= self.unlabeled_weight * start[known].sum() / (start[~known].sum() or 1)
+        codes, votes = self._first_guesses(X, labels, rng), np.zeros((len(known), n_classes))
+        self.estimators_, alphas, errors = [], [], []
+        for _ in range(self.n_estimators):
+            against = np.where(start > 0, -votes[np.arange(len(codes)), codes], -np.inf)
+            weights = start * np.exp(against - against.max())
+            learner = self._fit_learner(X, codes, weights / weights.sum(), rng)
+            predicted = np.searchsorted(self.classes_, learner.predict(X))
+            error = np.average(predicted != codes, weights=weights)
+            useless = error >= 1 - 1 / n_classes
+            if useless and self.estimators_:
+                break
+            if useless or error == 0:
+                alphas.append(max(1.0, *alphas, 0))
+            else:
+                alphas.append(self.learning_rate * np.log((1 - error) / error * (n_classes - 1)))
+            self.estimators_.append(learner)
+            errors.append(error)
+            if useless or error == 0:
+                break
+            votes[np.arange(len(codes)), predicted] += alphas[-1]
+            # Fewer learners than classes cannot name them all, and would erase some guesses.
+            if len(alphas) >= 2 * n_classes:
+                codes = np.where(known, codes, votes.argmax(axis=1))
+        self.estimator_weights_, self.estimator_errors_ = np.array(alphas), np.array(errors)
+        self._describe_input_like(self.estimators_[0])
+        self._set_transduction(labels, self.predict_proba(X))
+        return self
+
+    def _first_guesses(self, X: Data, labels: Labels, rng: np.random.RandomState) -> Array:
+        codes, known = labels.codes.copy(), labels.known
+        if known.all():
+            return codes
+        try:
+            points = check_array(X, accept_sparse="csr")
+        except (ValueError, TypeError):  # text or categories: only the learner can read them
+            learner = inner_copy(self._weak_learner(), rng).fit(take_rows(X, known), codes[known])
+            codes[~known] = learner.predict(take_rows(X, ~known))
+        else:
+            codes[~known] = codes[known][pairwise_distances_argmin(points[~known], points[known])]
+        return codes
+
+    def _fit_learner(
+        self, X: Data, codes: Array, weights: Array, rng: np.random.RandomState
+    ) -> BaseEstimator:
+        learner, y = inner_copy(self._weak_learner(), rng), self.classes_[codes]
+        if takes_weights(learner):
+            return fit_weighted(learner, X, y, weights)
+        each_class = np.unique(codes, return_index=True)[1]
+        rows = np.r_[each_class, rng.choice(len(codes), len(codes), p=weights)]
+        return learner.fit(take_rows(X, rows), y[rows])
+
+    def _staged_scores(self, X: Data) -> Iterator[Array]:
+        """The weighted mean vote so far, where a vote is 1 for a class and sums to zero."""
+        check_is_fitted(self)
+        votes, n_classes = np.zeros((n_rows(X), len(self.classes_))), len(self.classes_)
+        alphas = self.estimator_weights_
+        for learner, alpha, total in zip(self.estimators_, alphas, alphas.cumsum(), strict=True):
+            votes[np.arange(len(votes)), np.searchsorted(self.classes_, learner.predict(X))] += (
+                alpha
+            )
+            yield (n_classes * votes / total - 1) / (n_classes - 1)
+
+    def staged_decision_function(self, X: Data) -> Iterator[Array]:
+        """`decision_function` after each learner."""
+        return (s[:, 1] - s[:, 0] if s.shape[1] == 2 else s for s in self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Data) -> Iterator[Array]:
+        """`predict_proba` after each learner."""
+        return (softmax(s / (s.shape[1] - 1), axis=1) for s in self._staged_scores(X))
+
+    def staged_predict(self, X: Data) -> Iterator[Array]:
+        """`predict` after each learner."""
+        return (self.classes_[p.argmax(axis=1)] for p in self.staged_predict_proba(X))
+
+    def staged_score(self, X: Data, y: Data) -> Iterator[float]:
+        """`score` after each learner."""
+        labels = read_labels_among(y, self.classes_, self.missing_label)
+        truth = self.classes_[labels.codes[labels.known]]
+        return (float(np.mean(p == truth)) for p in self.staged_predict(take_rows(X, labels.known)))
+
+    def decision_function(self, X: Data) -> Array:
+        """Each class's share of the vote, centered; for two classes, the second's lead."""
+        return deque(self.staged_decision_function(X), maxlen=1)[0]
+
+    def predict_proba(self, X: Data) -> Array:
+        """A softmax of the votes. It is timid; `CalibratedClassifierCV` corrects that."""
+        return deque(self.staged_predict_proba(X), maxlen=1)[0]
+
+    @property
+    def feature_importances_(self) -> Array:
+        importances = [learner.feature_importances_ for learner in self.estimators_]
+        return np.asarray(np.average(importances, axis=0, weights=self.estimator_weights_))
+
+    def __sklearn_tags__(self) -> Tags:
+        return inherit_input_tags(super().__sklearn_tags__(), [self._weak_learner()])

@@ -1,0 +1,203 @@
+"""Stacked generalization (Wolpert, 1992) on a target with blanks."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import Bunch, Tags, check_array
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core import (
+    Array,
+    BlankAwareRegressor,
+    Data,
+    Matrix,
+    SemiSupervisedClassifier,
+    blank_aware,
+    fit_weighted,
+    take_rows,
+)
+from fewlabel.core.adapters import inherit_input_tags
+from fewlabel.core.base import BlankAware, row_weights
+from fewlabel.errors import InputError
+from fewlabel.folds import class_scores, labeled_folds, out_of_fold, tested_rows
+
+
+class Stacking(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
+    """Named learners, and a final one that is fitted on their out-of-fold predictions."""
+
+    def __init__(
+        self,
+        estimators: Sequence[tuple[str, BaseEstimator]],
+        final_estimator: BaseEstimator = None,
+        *,
+        cv: int | BaseCrossValidator | None = 5,
+        passthrough: bool = False,
+        n_jobs: int | None = None,
+        missing_label: object = "auto",
+    ) -> None:
+        self.estimators = estimators
+        self.final_estimator = final_estimator
+        self.cv = cv
+        self.passthrough = passthrough
+        self.n_jobs = n_jobs
+        self.missing_label = missing_label
+
+    @abstractmethod
+    def _features(self, learner: BaseEstimator, scores: Array) -> Array:
+        """What the final estimator sees of one learner's scores."""
+
+    def _named(self) -> dict[str, BaseEstimator]:
+        pairs = self.estimators if isinstance(self.estimators, list | tuple) else ()
+        return {p[0]: p[1] for p in pairs if isinstance(p, tuple) and p[1] != "drop"}
+
+    def _stack(
+        self,
+        X: Data,
+        y: Array,
+        classes: Array | None,
+        final: BaseEstimator,
+        sample_weight: Data,
+        groups: Data,
+    ) -> None:
+        if not (named := self._named()):
+            raise InputError("estimators must be a list of (name, estimator) pairs.")
+        weights = None if sample_weight is None else row_weights(sample_weight, len(y))
+        self.estimators_ = [fit_weighted(blank_aware(e), X, y, weights) for e in named.values()]
+        self.named_estimators_ = Bunch(**dict(zip(named, self.estimators_, strict=True)))
+        self._describe_input_like(self.estimators_[0])
+        folds, self._classes = labeled_folds(self.cv or 5, X, y, groups), classes
+        held_out = [
+            out_of_fold(e, X, y, folds, classes=classes, sample_weight=weights, n_jobs=self.n_jobs)
+            for e in named.values()
+        ]
+        rows = tested_rows(folds)
+        self.final_estimator_ = fit_weighted(
+            clone(final if self.final_estimator is None else self.final_estimator),
+            self._joined(held_out, take_rows(X, rows)),
+            np.array(y[rows].tolist()),
+            None if weights is None else weights[rows],
+        )
+
+    def _joined(self, scores: list[Array], X: Data) -> Matrix:
+        blocks = [self._features(e, s) for e, s in zip(self.estimators_, scores, strict=True)]
+        if self.passthrough:
+            blocks.append(check_array(X, accept_sparse=True))
+        return (
+            sparse.hstack(blocks, format="csr")
+            if sparse.issparse(blocks[-1])
+            else np.hstack(blocks)
+        )
+
+    def _final_input(self, X: Data) -> Matrix:
+        check_is_fitted(self, "final_estimator_")
+        if self._classes is None:
+            return self._joined([e.predict(X) for e in self.estimators_], X)
+        return self._joined([class_scores(e, X, self._classes) for e in self.estimators_], X)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; if ``deep``, also each learner by name and its own as ``name__key``."""
+        params: dict[str, Any] = super().get_params(deep)
+        for name, learner in self._named().items() if deep else ():
+            params |= {name: learner} | {f"{name}__{k}": v for k, v in learner.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A learner's name replaces that learner."""
+        self.estimators = params.pop("estimators", self.estimators)
+        if self._named().keys() & params.keys():
+            self.estimators = [(name, params.pop(name, old)) for name, old in self.estimators]
+        super().set_params(**params)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        return inherit_input_tags(super().__sklearn_tags__(), list(self._named().values()))
+
+
+class StackingClassifier(SemiSupervisedClassifier, Stacking):
+    """A final classifier learns how far to trust each of several others.
+
+    Supervised learners see the labeled rows, and semi-supervised ones all rows. The final
+    estimator is fitted only on out-of-fold predictions for rows with real labels. It has
+    ``n_learners * n_classes`` inputs, so with very few labels it overfits; `AutoClassifier` blends
+    with one weight a learner. It costs ``cv + 1`` fits of each learner.
+
+    Parameters
+    ----------
+    estimators : list of (name, estimator)
+    final_estimator : estimator, default=None
+        None means logistic regression.
+    cv : int or splitter, default=5
+        Wrapped in `LabeledSplit`.
+    passthrough : bool, default=False
+        Whether the final estimator also gets ``X``.
+    n_jobs : int, default=None
+    missing_label : object, default="auto"
+
+    Attributes
+    ----------
+    estimators_, named_estimators_, final_estimator_
+        The fitted learners. A supervised one is inside a `LabeledOnly`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from fewlabel import LabelSpreading
+    >>> X, y = load_iris(return_X_y=True)
+    >>> stack = StackingClassifier([("linear", LogisticRegression()), ("graph", LabelSpreading())])
+    >>> stack.fit(X, np.where(np.arange(150) % 5, -1, y)).classes_.tolist()
+    [0, 1, 2]
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, *, groups: Data = None) -> Self:
+        """Fit the learners, then the final estimator on their held-out predictions."""
+        labels = self._read_labels(X, y)
+        final = LogisticRegression(C=10, max_iter=1000)
+        self._stack(X, labels.settled(), self.classes_, final, sample_weight, groups)
+        self._set_transduction(labels, self.predict_proba(X))
+        return self
+
+    def _features(self, learner: BaseEstimator, scores: Array) -> Array:
+        features = np.exp(scores) if hasattr(learner, "predict_proba") else scores
+        return features[:, 1:] if features.shape[1] == 2 else features
+
+    def predict_proba(self, X: Data) -> Array:
+        """The final estimator's probabilities, or a softmax of its scores."""
+        inputs = self._final_input(X)
+        return np.asarray(
+            softmax(class_scores(self.final_estimator_, inputs, self.classes_), axis=1)
+        )
+
+
+class StackingRegressor(BlankAwareRegressor, Stacking):
+    """`StackingClassifier` for a numeric target. The default final estimator is ``RidgeCV``.
+
+    Examples
+    --------
+    >>> from fewlabel import GraphRegressor
+    >>> X = np.linspace(0, 1, 200)[:, None]
+    >>> stack = StackingRegressor([("ridge", RidgeCV()), ("graph", GraphRegressor())])
+    >>> stack.fit(X, np.where(np.arange(200) % 10, np.nan, 5 * X[:, 0])).predict([[0.4]]).round()
+    array([2.])
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, *, groups: Data = None) -> Self:
+        """Fit the learners, then the final estimator on their held-out predictions."""
+        targets = self._read_targets(X, y)
+        self._stack(X, targets, None, RidgeCV(), sample_weight, groups)
+        self.transduction_ = np.where(np.isnan(targets), self.predict(X), targets)
+        return self
+
+    def _features(self, learner: BaseEstimator, scores: Array) -> Array:
+        return scores[:, None]
+
+    def predict(self, X: Data) -> Array:
+        """The final estimator's prediction."""
+        inputs = self._final_input(X)
+        return np.asarray(self.final_estimator_.predict(inputs))

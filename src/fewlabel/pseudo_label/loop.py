@@ -1,0 +1,165 @@
+"""The loop that every pseudo-labeling method shares: fit, propose, accept, stop."""
+
+from abc import ABCMeta, abstractmethod
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core import Array, Data, Seed, SemiSupervisedClassifier, estimate_shares, take_rows
+from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy
+from fewlabel.core.base import BlankAware
+from fewlabel.errors import InputError
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The rows that one learner is fitted on, with their given or guessed targets."""
+
+    rows: Array
+    targets: Array
+    weights: Array | None = None
+
+    def plus(self, rows: Array, targets: Array) -> "Lesson":
+        return Lesson(np.r_[self.rows, rows], np.r_[self.targets, targets])
+
+
+class PseudoLabeler(MetaEstimatorMixin, BlankAware, metaclass=ABCMeta):  # type: ignore[misc]
+    """Learners that are refitted as guesses join their lessons.
+
+    A method supplies its learners, the view of ``X`` that each one gets, and its proposal rule.
+
+    Attributes
+    ----------
+    estimators_ : list of fitted learners
+    labeled_iter_ : array of shape (n_rows,)
+        The round in which each row first got a label: 0 if it was given, -1 if never.
+    n_iter_ : int
+        The rounds that were run, counting a last one that proposed nothing.
+    termination_condition_ : {"all_labeled", "no_change", "max_iter"}
+    """
+
+    max_iter: int | None
+    random_state: Seed
+
+    @abstractmethod
+    def _learners(self) -> list[BaseEstimator]:
+        """The estimators to copy and fit."""
+
+    def _view(self, learner: int, X: Data) -> Data:
+        """What a learner sees of ``X``."""
+        return X
+
+    def _first_lessons(self, given: Lesson, n_learners: int) -> list[Lesson]:
+        return [given] * n_learners
+
+    @abstractmethod
+    def _propose(
+        self, X: Data, given: Lesson, blank: Array, lessons: list[Lesson]
+    ) -> dict[int, Lesson]:
+        """New lessons for some of the learners, by position. None of them ends the loop."""
+
+    def _teach(self, X: Data, targets: Array, known: Array) -> None:
+        if self.max_iter is not None and self.max_iter < 0:
+            raise InputError(f"max_iter must be None, or 0 or more, not {self.max_iter}.")
+        self._rng = check_random_state(self.random_state)
+        given, blank = Lesson(np.flatnonzero(known), targets[known]), np.flatnonzero(~known)
+        self.estimators_ = [inner_copy(learner, self._rng) for learner in self._learners()]
+        lessons = self._first_lessons(given, len(self.estimators_))
+        self._fit_learners(X, dict(enumerate(lessons)))
+        self.labeled_iter_ = np.where(known, 0, -1)
+        self.termination_condition_, self.n_iter_ = "max_iter", 0
+        for self.n_iter_ in count(1) if self.max_iter is None else range(1, self.max_iter + 1):  # noqa: B020
+            changed = self._propose(X, given, blank, lessons) if len(blank) else {}
+            if not changed:
+                self.termination_condition_ = "no_change"
+                break
+            self._fit_learners(X, changed)
+            for learner, lesson in changed.items():
+                lessons[learner] = lesson
+                self.labeled_iter_[lesson.rows[self.labeled_iter_[lesson.rows] < 0]] = self.n_iter_
+        if (self.labeled_iter_ >= 0).all():
+            self.termination_condition_ = "all_labeled"
+
+    def _fit_learners(self, X: Data, lessons: dict[int, Lesson]) -> None:
+        for learner, lesson in lessons.items():
+            view = self._view(learner, take_rows(X, lesson.rows))
+            fit_weighted(
+                self.estimators_[learner], view, self._decoded(lesson.targets), lesson.weights
+            )
+
+    def _decoded(self, targets: Array) -> Array:
+        """The targets as the learners get them."""
+        return targets
+
+    def _answers(self, method: str, X: Data) -> Any:
+        """What each learner's ``method`` gives for ``X``, stacked."""
+        check_is_fitted(self, "estimators_")
+        return np.array(
+            [getattr(e, method)(self._view(n, X)) for n, e in enumerate(self.estimators_)]
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        return inherit_input_tags(super().__sklearn_tags__(), self._learners())
+
+
+class PseudoLabelClassifier(SemiSupervisedClassifier, PseudoLabeler):
+    """The loop for classes. Lessons hold class codes, and learners get the classes themselves."""
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Fit on the labeled rows, then on more and more of the blank ones."""
+        labels = self._read_labels(X, y)
+        self._shares = estimate_shares(labels.counts)
+        self._start(X)
+        self._teach(X, labels.codes, labels.known)
+        self._describe_input()
+        self._set_transduction(labels, self.predict_proba(X))
+        return self
+
+    def _start(self, X: Data) -> None:
+        """Check the parameters, and note what the method needs to know of ``X``."""
+
+    def _describe_input(self) -> None:
+        self._describe_input_like(self.estimators_[0])
+
+    def _decoded(self, targets: Array) -> Array:
+        return np.asarray(self.classes_[targets])
+
+    def _votes(self, X: Data) -> Array:
+        """Each learner's class code for each row, shape (n_learners, n_rows)."""
+        return np.asarray(np.searchsorted(self.classes_, self._answers("predict", X)))
+
+    def _require_probabilities(self) -> None:
+        for learner in self._learners():
+            if not hasattr(learner, "predict_proba"):
+                raise InputError(
+                    f"{type(learner).__name__} has no predict_proba, which is needed to find "
+                    "confident rows; wrap it in CalibratedClassifierCV."
+                )
+
+
+def most_confident(probabilities: Array, quotas: Array, threshold: float = 0.0) -> Array:
+    """The positions of the surest rows of each predicted class, up to that class's quota."""
+    confidence, codes = probabilities.max(axis=1), probabilities.argmax(axis=1)
+    ranked = np.argsort(-confidence, kind="stable")
+    ranked = ranked[confidence[ranked] > threshold]
+    return np.concatenate([ranked[codes[ranked] == c][:quota] for c, quota in enumerate(quotas)])
+
+
+def quotas_for(shares: Array, taken: Array, n_more: float) -> Array:
+    """How many more rows of each class bring those ``taken`` so far toward their shares."""
+    counts = np.bincount(taken, minlength=len(shares))
+    return np.asarray(
+        np.maximum(np.ceil(shares * (len(taken) + n_more) - counts - 1e-9), 0), dtype=int
+    )
+
+
+def stratified_bootstrap(given: Lesson, rng: np.random.RandomState) -> Lesson:
+    """A resample within each class, so that no learner lacks one."""
+    classes = (np.flatnonzero(given.targets == code) for code in np.unique(given.targets))
+    drawn = np.concatenate([rng.choice(members, len(members)) for members in classes])
+    return Lesson(given.rows[drawn], given.targets[drawn])

@@ -1,0 +1,157 @@
+"""The S3VM as an estimator."""
+
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.kernel_approximation import Nystroem
+from sklearn.utils import Tags
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fewlabel.core import Array, Data, Matrix, Seed, SemiSupervisedClassifier, estimate_shares
+from fewlabel.core.base import row_weights
+from fewlabel.core.shares import checked_priors
+from fewlabel.errors import InputError, unknown
+from fewlabel.svm.annealing import MarginProblem, anneal
+
+
+class TransductiveSVC(SemiSupervisedClassifier):
+    """A support vector machine whose margin avoids the blank rows (Chapelle and Zien, 2005).
+
+    It minimizes ``½|w|² + C Σ_labeled max(0, 1 - y f)² + C* Σ_blank exp(-3 f²)``, raising ``C*``
+    in stages, while the blank rows' mean score is held to the class balance. Several classes are
+    split one against the rest. It assumes a gap between the classes, and follows the wrong gap
+    where clusters cut across them. A step costs ``n_nonzeros`` for each class. With no blanks it
+    is an ordinary SVM with the squared hinge loss.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The cost of a labeled row inside the margin.
+    kernel : {"linear", "rbf"}, default="linear"
+    gamma : float or "scale", default="scale"
+        For ``"rbf"``. ``"scale"`` is one over the summed variance of the columns.
+    n_components : int, default=500
+        The rank of the Nyström approximation of ``"rbf"``.
+    unlabeled_weight : float, default=1.0
+        The final cost of all blank rows together, against all labeled rows together.
+    n_stages : int, default=8
+    priors : array of shape (n_classes,), default=None
+        The class shares among the blank rows. None estimates them from the labels.
+    class_weight : dict or "balanced", default=None
+    max_iter : int, default=500
+        The most steps in one stage.
+    tol : float, default=1e-6
+    random_state : int, RandomState or None, default=0
+    missing_label : object, default="auto"
+
+    Attributes
+    ----------
+    coef_, intercept_ : arrays of shape (n_problems, n_features) and (n_problems,)
+        One problem for two classes, else one for each. For ``"rbf"``, in Nyström features.
+
+    Examples
+    --------
+    The labels alone would put the boundary at 3. The blank rows move it to the gap.
+
+    >>> X = [[0.0], [6.0], [1.0], [2.0], [3.2], [3.4], [6.5], [7.0], [7.5], [8.0]]
+    >>> TransductiveSVC().fit(X, [0, 1, *[-1] * 8]).predict([[3.4]]).tolist()
+    [0]
+    """
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        kernel: str = "linear",
+        gamma: float | str = "scale",
+        n_components: int = 500,
+        unlabeled_weight: float = 1.0,
+        n_stages: int = 8,
+        priors: Data = None,
+        class_weight: dict[object, float] | str | None = None,
+        max_iter: int = 500,
+        tol: float = 1e-6,
+        random_state: Seed = 0,
+        missing_label: object = "auto",
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.n_components = n_components
+        self.unlabeled_weight = unlabeled_weight
+        self.n_stages = n_stages
+        self.priors = priors
+        self.class_weight = class_weight
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.missing_label = missing_label
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit the margin. ``sample_weight`` counts on the labeled rows."""
+        if self.C <= 0 or self.unlabeled_weight < 0:
+            raise InputError("C must be positive, and unlabeled_weight 0 or more.")
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        labels = self._read_labels(X, y)
+        known, codes = labels.known, labels.codes[labels.known]
+        weights = row_weights(sample_weight, len(known))[known]
+        costs = self.C * weights * compute_sample_weight(self.class_weight, self.classes_[codes])
+        shares = estimate_shares(labels.counts)
+        shares = shares if self.priors is None else checked_priors(self.priors, len(shares))
+
+        self.feature_map_ = self._fit_feature_map(X)
+        features = self._features(X)
+        labeled, blank = features[known], features[~known]
+        center = np.ravel((blank if blank.shape[0] else labeled).mean(axis=0))
+        cost = self.unlabeled_weight * costs.sum() / blank.shape[0] if blank.shape[0] else 0.0
+        solutions = []
+        for code in [1] if len(shares) == 2 else range(len(shares)):
+            problem = MarginProblem(labeled, np.where(codes == code, 1, -1), costs, blank, center)
+            balance = 2 * shares[code] - 1
+            solutions.append(anneal(problem, balance, cost, self.n_stages, self.max_iter, self.tol))
+        self.coef_, self.intercept_, steps = map(np.array, zip(*solutions, strict=True))
+        self.n_iter_ = int(steps.max())
+        self._set_transduction(labels, _probabilities(features @ self.coef_.T + self.intercept_))
+        return self
+
+    def _fit_feature_map(self, X: Matrix) -> Nystroem | None:
+        if self.kernel not in ("linear", "rbf"):
+            raise unknown("kernel", str(self.kernel), ("linear", "rbf"))
+        if self.kernel == "linear":
+            return None
+        squares = X.power(2) if sparse.issparse(X) else X**2
+        spread = squares.mean(axis=0).sum() - np.square(X.mean(axis=0)).sum()
+        gamma = 1 / max(spread, 1e-12) if self.gamma == "scale" else self.gamma
+        rank = min(self.n_components, X.shape[0])
+        return Nystroem(gamma=gamma, n_components=rank, random_state=self.random_state).fit(X)
+
+    def _features(self, X: Matrix) -> Matrix:
+        return X if self.feature_map_ is None else self.feature_map_.transform(X)
+
+    def _scores(self, X: Data) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        return np.asarray(self._features(X) @ self.coef_.T + self.intercept_)
+
+    def decision_function(self, X: Data) -> Array:
+        """Each class's margin; for two classes, that of the second."""
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict_proba(self, X: Data) -> Array:
+        """A softmax of the margins. Wrap it in `CalibratedClassifierCV` for true frequencies."""
+        return _probabilities(self._scores(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _probabilities(scores: Array) -> Array:
+    return np.asarray(
+        softmax(np.hstack([-scores, scores]) if scores.shape[1] == 1 else 2 * scores, axis=1)
+    )
