@@ -1,0 +1,182 @@
+"""Ranking methods on the same folds."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from joblib import Parallel, delayed
+from sklearn.base import BaseEstimator
+
+from fewlabel.auto import AutoClassifier, AutoRegressor, HeldOut
+from fewlabel.core import Array, Data, is_missing, uses_blanks
+from fewlabel.core.blanks import as_vector
+from fewlabel.errors import InputError, unknown
+from fewlabel.evaluation.methods import METHODS, is_all_text, make_method
+from fewlabel.metrics import Interval, bootstrap_interval
+from fewlabel.metrics.intervals import CROSS_VALIDATED
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """One method's result. Scores are accuracy, or RMSE for numbers, with 95% intervals.
+
+    Attributes
+    ----------
+    labels_only : the score of its twin that sees only labeled rows; None for a supervised method
+    versus_labels_only, versus_best : its score minus theirs, paired row by row
+    error : why it failed, if it did
+    """
+
+    method: str
+    seconds: float
+    score: Interval | None = None
+    labels_only: Interval | None = None
+    versus_labels_only: Interval | None = None
+    versus_best: Interval | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Methods from best to worst, with those that failed last."""
+
+    task: str
+    metric: str
+    ranking: list[Ranked]
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row for each method, with an interval as three columns."""
+        columns: dict[str, list[object]] = {"method": [row.method for row in self.ranking]}
+        for field in ("score", "labels_only", "versus_labels_only", "versus_best"):
+            name, values = (
+                self.metric if field == "score" else field,
+                [getattr(r, field) for r in self.ranking],
+            )
+            for part, suffix in (("estimate", ""), ("low", "_low"), ("high", "_high")):
+                columns[name + suffix] = [value and getattr(value, part) for value in values]
+        rest = {key: [getattr(row, key) for row in self.ranking] for key in ("seconds", "error")}
+        return pl.DataFrame(columns | rest, schema_overrides={"error": pl.String})
+
+
+def compare(
+    X: Data,
+    y: Data,
+    methods: Sequence[str] | Mapping[str, BaseEstimator] | None = None,
+    *,
+    task: str | None = None,
+    groups: Data = None,
+    times: Data = None,
+    picked: Data = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Callable[[str, float], None] | None = None,
+    **options: Any,
+) -> Comparison:
+    """Cross-validate several methods on the same folds, each beside its labels-only twin.
+
+    Held-out rows lose their label but keep their features, so the scores are for the blanks of
+    this table. The winner's score is a little too hopeful, because it won on these very rows.
+
+    Parameters
+    ----------
+    X, y, groups, times, picked
+        As for `AutoClassifier.fit`.
+    methods : list of names, or dict of name to estimator, default=None
+        None takes every named method that suits the task.
+    task : {"classification", "regression"}, default=None
+        None means regression if some label is a fraction.
+    n_jobs : int, default=None
+        Methods at a time. A joblib backend, such as Dask's, can spread them further.
+    **options
+        For `AutoClassifier` or `AutoRegressor`, such as ``roles`` or ``cv``.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> result = compare(X, np.where(np.arange(150) % 3, -1, y), ["lda", "logistic"])
+    >>> result.to_frame().columns[:4]
+    ['method', 'accuracy', 'accuracy_low', 'accuracy_high']
+    """
+    task = task or _task_of(y)
+    if task not in ("classification", "regression"):
+        raise unknown("task", task, ("classification", "regression"))
+    if not isinstance(methods, Mapping):
+        names = methods or [name for name in METHODS if METHODS[name].suits(task)]
+        text = is_all_text(X, options.get("roles"))
+        methods = {name: make_method(name, task, text=text, seed=random_state) for name in names}
+    kind = AutoRegressor if task == "regression" else AutoClassifier
+    models = {
+        n: kind(e, random_state=random_state, n_jobs=1, **options) for n, e in methods.items()
+    }
+    fitting, results = {"groups": groups, "times": times, "picked": picked}, []
+    run = Parallel(n_jobs, return_as="generator")
+    for result in run(delayed(_try)(name, model, X, y, fitting) for name, model in models.items()):
+        results.append(result)
+        if progress:
+            progress("Comparing the methods", len(results) / len(models))
+
+    failed = [row for row, held in results if held is None]
+    scored = [(row, held) for row, held in results if held is not None]
+    if not scored:
+        raise InputError(failed[0].error)
+    scored.sort(
+        key=lambda pair: np.average(_losses(pair[1], pair[1].predicted), weights=pair[1].weights)
+    )
+    best = scored[0][1].predicted
+    ranking = [replace(row, versus_best=_difference(held, best)) for row, held in scored]
+    return Comparison(task, "rmse" if task == "regression" else "accuracy", ranking + failed)
+
+
+def _task_of(y: Data) -> str:
+    y = as_vector(y)
+    fractions = (isinstance(v, float) and v % 1 for v in y[~is_missing(y)].tolist())
+    return "regression" if any(fractions) else "classification"
+
+
+def _try(
+    name: str, model: AutoClassifier | AutoRegressor, X: Data, y: Data, fitting: dict[str, Data]
+) -> tuple[Ranked, HeldOut | None]:
+    start = time.perf_counter()
+    try:
+        model.fit(X, y, **fitting)
+    except Exception as error:  # whatever one method raises, the others go on
+        return Ranked(
+            name,
+            time.perf_counter() - start,
+            error=str(error).strip().partition("\n")[0] or repr(error),
+        ), None
+    seconds, held = time.perf_counter() - start, model.held_out_.counted()
+    if isinstance(model, AutoRegressor):
+        score, twin = model.rmse_, model.labels_only_rmse_
+    else:
+        score, twin = model.accuracy_, model.labels_only_accuracy_
+    if score is None:
+        return Ranked(
+            name,
+            seconds,
+            error="The labels are too few to compare methods; add some picked at random.",
+        ), None
+    if model.estimator is not None and not uses_blanks(model.estimator):
+        return Ranked(name, seconds, score), held
+    return Ranked(name, seconds, score, twin, _difference(held, held.labels_only)), held
+
+
+def _losses(held: HeldOut, predicted: Array) -> Array:
+    if predicted.ndim == 1:
+        return np.asarray((predicted - held.truth) ** 2)
+    return np.asarray(predicted.argmax(axis=1) != held.truth, dtype=float)
+
+
+def _difference(held: HeldOut, other: Array) -> Interval:
+    """The score of ``held.predicted`` minus that of ``other``, resampling both together."""
+    losses = np.array([_losses(held, held.predicted), _losses(held, other)])
+
+    def difference(weights: Array) -> float:
+        own, theirs = np.average(losses, axis=1, weights=weights * held.weights)
+        return float(np.sqrt(own) - np.sqrt(theirs) if other.ndim == 1 else theirs - own)
+
+    return bootstrap_interval(difference, len(held.truth), CROSS_VALIDATED)

@@ -1,0 +1,160 @@
+"""The one table of methods that can be chosen by name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from scipy import sparse
+from sklearn import ensemble as supervised
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression, RidgeCV
+
+from fewlabel import ensemble, generative, graph, pseudo_label, svm
+from fewlabel.core import Data
+from fewlabel.errors import InputError, listing, unknown
+from fewlabel.features import as_frame
+from fewlabel.features.roles import ColumnDetector
+
+
+@dataclass(frozen=True)
+class Method:
+    """How to build a method for classes, for numbers, and for classes from nothing but text.
+
+    The estimator goes inside `AutoClassifier` or `AutoRegressor`, which gives it scaled columns.
+    """
+
+    about: str
+    classifier: Callable[[], BaseEstimator] | None = None
+    regressor: Callable[[], BaseEstimator] | None = None
+    text_classifier: Callable[[], BaseEstimator] | None = None
+
+    def suits(self, task: str) -> bool:
+        return (self.regressor if task == "regression" else self.classifier) is not None
+
+
+def _logistic(C: float = 1.0) -> BaseEstimator:
+    return LogisticRegression(C=C, max_iter=1000)
+
+
+def _stacked_classifiers() -> BaseEstimator:
+    forest = supervised.ExtraTreesClassifier(30, random_state=0)
+    learners = [("linear", _logistic()), ("forest", forest), ("graph", graph.PoissonLearning())]
+    return ensemble.StackingClassifier(learners, cv=3)
+
+
+def _stacked_regressors() -> BaseEstimator:
+    forest = supervised.ExtraTreesRegressor(30, random_state=0)
+    learners = [("linear", RidgeCV()), ("forest", forest), ("graph", graph.GraphRegressor())]
+    return ensemble.StackingRegressor(learners, cv=3)
+
+
+# TF-IDF rows have length one, so on text the linear models get a far weaker penalty.
+METHODS: dict[str, Method] = {
+    "auto": Method("a blend of many methods", lambda: None, lambda: None),
+    "self-training": Method(
+        "logistic regression that learns from its own confident guesses",
+        pseudo_label.SelfTrainingClassifier,
+        text_classifier=lambda: pseudo_label.SelfTrainingClassifier(_logistic(100)),
+    ),
+    "co-training": Method(
+        "two learners that teach each other",
+        pseudo_label.CoTrainingClassifier,
+        pseudo_label.CoTrainingRegressor,
+        lambda: pseudo_label.CoTrainingClassifier(_logistic(100)),
+    ),
+    "tri-training": Method(
+        "three learners, of which any two teach the third",
+        lambda: pseudo_label.TriTrainingClassifier(_logistic()),
+        text_classifier=lambda: pseudo_label.TriTrainingClassifier(_logistic(100)),
+    ),
+    "label-propagation": Method(
+        "each row is the mean of its neighbors",
+        lambda: graph.LabelPropagation(scale=False),
+        lambda: graph.GraphRegressor(scale=False),
+    ),
+    "label-spreading": Method(
+        "label propagation that forgives wrong labels",
+        lambda: graph.LabelSpreading(scale=False),
+        lambda: graph.GraphRegressor(1.0, scale=False),
+    ),
+    "poisson": Method(
+        "a graph method for very few labels", lambda: graph.PoissonLearning(scale=False)
+    ),
+    "s3vm": Method("a linear margin that avoids the blank rows", svm.TransductiveSVC),
+    "naive-bayes": Method(
+        "independent columns or words, fitted by EM",
+        generative.GaussianNB,
+        text_classifier=lambda: generative.MultinomialNB(alpha=0.03),
+    ),
+    "lda": Method(
+        "normal classes of one shape, fitted by EM", generative.LinearDiscriminantAnalysis
+    ),
+    "qda": Method(
+        "normal classes of their own shapes, fitted by EM", generative.QuadraticDiscriminantAnalysis
+    ),
+    "adaboost": Method("boosted trees", ensemble.AdaBoostClassifier, supervised.AdaBoostRegressor),
+    "bagging": Method(
+        "bagged trees, on the labels alone",
+        supervised.BaggingClassifier,
+        supervised.BaggingRegressor,
+    ),
+    "random-forest": Method(
+        "a random forest, on the labels alone",
+        supervised.RandomForestClassifier,
+        supervised.RandomForestRegressor,
+    ),
+    "co-forest": Method(
+        "a forest whose trees teach each other", lambda: ensemble.CoForestClassifier(30)
+    ),
+    "stacking": Method(
+        "a linear model, a forest and a graph, stacked", _stacked_classifiers, _stacked_regressors
+    ),
+    "logistic": Method(
+        "logistic regression, on the labels alone",
+        _logistic,
+        text_classifier=lambda: _logistic(100),
+    ),
+    "ridge": Method("ridge regression, on the labels alone", regressor=RidgeCV),
+}
+
+
+def make_method(
+    name: str,
+    task: str,
+    *,
+    text: bool = False,
+    params: Mapping[str, object] | None = None,
+    seed: int = 0,
+) -> BaseEstimator | None:
+    """The estimator of a named method, with ``params`` set. ``"auto"`` has none."""
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    method = METHODS[name]
+    build = (
+        method.regressor
+        if task == "regression"
+        else (text and method.text_classifier) or method.classifier
+    )
+    if build is None:
+        others = [other for other in METHODS if METHODS[other].suits(task)]
+        raise InputError(f"{name} does not do {task}; choose from {listing(others, 20)}.")
+    estimator = build()
+    if estimator is None:
+        if params:
+            raise InputError("auto has no parameters to set; choose a --method for --param.")
+        return None
+    known = estimator.get_params()
+    for key in (params or {}).keys() - known.keys():
+        raise unknown(f"{name} parameter", key, known)
+    seeded = {"random_state": seed} if "random_state" in known else {}
+    return estimator.set_params(**(seeded | dict(params or {})))
+
+
+def is_all_text(X: Data, roles: Mapping[str, str] | None = None) -> bool:
+    """Whether every column that would be learned from is text, judged on a sample of the rows."""
+    if sparse.issparse(X):
+        return bool(X.min() >= 0)
+    frame = as_frame(X)
+    columns = ColumnDetector(None, None).detect(
+        frame.gather_every(len(frame) // 2_000 + 1), roles or {}
+    )
+    return {column.role for column in columns} - {"ignored"} == {"text"}

@@ -1,0 +1,69 @@
+"""Predicted classes beside the true ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fewlabel.core import Array
+from fewlabel.evaluation.scores import ClassScores
+from fewlabel.metrics import Reliability, reliability
+
+
+def decide(probabilities: Array, shares: Array | None = None) -> tuple[Array, Array]:
+    """Each row's class code, and the probability that it is right.
+
+    Given the class ``shares``, it picks the class that is most probable relative to its share,
+    which maximizes balanced accuracy. The probabilities themselves are not bent.
+
+    >>> decide(np.array([[0.8, 0.2]]), shares=np.array([0.95, 0.05]))
+    (array([1]), array([0.2]))
+    """
+    codes = (probabilities if shares is None else probabilities / shares).argmax(axis=1)
+    return codes, probabilities[np.arange(len(codes)), codes]
+
+
+@dataclass(frozen=True)
+class ClassPredictions:
+    """Class codes, with as much as is known of how sure they are.
+
+    Attributes
+    ----------
+    confidence : the probability that each predicted class is right
+    probabilities : array of shape (n_rows, n_classes)
+    weights : each row's weight in the scores
+    """
+
+    classes: Sequence[str]
+    truth: Array
+    predicted: Array
+    confidence: Array | None = None
+    probabilities: Array | None = None
+    weights: Array | None = None
+
+    @classmethod
+    def of(
+        cls,
+        classes: Sequence[str],
+        truth: Array,
+        probabilities: Array,
+        weights: Array | None = None,
+        shares: Array | None = None,
+    ) -> Self:
+        """From probabilities, by `decide`."""
+        return cls(classes, truth, *decide(probabilities, shares), probabilities, weights)
+
+    @property
+    def hits(self) -> Array:
+        return np.asarray(self.predicted == self.truth)
+
+    def scores(self, inflation: float = 1.0) -> ClassScores:
+        return ClassScores.of(
+            self.classes, self.truth, self.predicted, self.probabilities, self.weights, inflation
+        )
+
+    def reliability(self) -> Reliability:
+        """Whether the predicted class is right as often as its confidence says."""
+        n_bins = int(np.clip(len(self.truth) // 20, 2, 10))
+        return reliability(self.hits, self.confidence, classes=[False, True], n_bins=n_bins)

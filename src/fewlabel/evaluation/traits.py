@@ -1,0 +1,67 @@
+"""Which columns and words go with which groups of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.core import Array
+from fewlabel.features import Encoding, Parsed, Scaler
+from fewlabel.features.columns import CategoryColumn, TextColumn
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Associations, not causes.
+
+    Attributes
+    ----------
+    columns : the strongest columns, each with the share of its variance that the groups explain
+    by_group : for each group, the phrases that set it apart, such as ``high age`` or a word
+    """
+
+    columns: dict[str, float]
+    by_group: list[list[str]]
+
+
+def find_traits(
+    encoding: Encoding, parsed: Parsed, groups: Array, n_groups: int, most: int = 6
+) -> Traits:
+    """Correlate every feature with membership of each group."""
+    owners, highs, lows = [], [], []
+    for numeric in encoding.numeric:
+        owners += [numeric.name] * len(numeric.features)
+        highs += [f"high {name}" for name in numeric.features]
+        lows += [f"low {name}" for name in numeric.features]
+    for category in encoding.of_kind(CategoryColumn):
+        owners += [category.name] * len(category.levels)
+        highs += [f"{category.name} = {level or '(empty)'}" for level in category.levels]
+    for text in encoding.of_kind(TextColumn):
+        owners += [text.name] * len(text.vocabulary)
+        # Stems and the shapes of numbers are for the model; people want whole words.
+        highs += ["" if term[-1] in "-#" else f"“{term}”" for term in text.vocabulary]
+
+    numbers = Scaler.fit(parsed)(parsed)[:, : parsed.numbers.shape[1]]
+    blocks = [numbers, parsed.indicators.astype(float), parsed.words]
+    n = len(groups)
+    members = sparse.csr_array((np.ones(n), (groups, np.arange(n))), (n_groups, n))
+    shares = members.sum(axis=1)[:, None] / n
+    sums = np.hstack(
+        [s.toarray() if sparse.issparse(s := members @ block) else s for block in blocks]
+    )
+    mean = sums.sum(axis=0) / n
+    variance = np.concatenate([(block**2).sum(axis=0) for block in blocks]) / n - mean**2 + 1e-12
+    covariance = sums / n - shares * mean
+    correlation = covariance / np.sqrt(variance * (shares * (1 - shares) + 1e-12))
+
+    explained = (covariance**2 / (shares + 1e-12)).sum(axis=0) / variance
+    columns: dict[str, float] = {}
+    for feature in np.argsort(-explained, kind="stable"):
+        columns.setdefault(owners[feature], float(explained[feature]))
+    phrases = np.array([*highs, *lows], dtype=object)
+    strengths = np.hstack([correlation, -correlation[:, : len(lows)]]) * (phrases != "")
+    best = np.argsort(-strengths, axis=1, kind="stable")[:, :most]
+    by_group = [
+        phrases[top[row[top] > 0.08]].tolist() for row, top in zip(strengths, best, strict=True)
+    ]
+    return Traits(dict(list(columns.items())[:10]), by_group)

@@ -1,0 +1,86 @@
+"""A page of sections, rendered as one HTML file that needs nothing else."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fewlabel import __version__
+from fewlabel.errors import Notice, printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A function that draws on an ``ax``, and the size of its figure in inches."""
+
+    draw: "Callable[[Axes], object]"
+    width: float = 4.4
+    height: float = 3.3
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    verdict: Sequence[str]
+    notices: Sequence[Notice]
+    sections: Sequence[Section]
+    command: str
+    seed: int
+
+    def html(self) -> str:
+        import jinja2
+
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader("fewlabel.report", "."),
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        environment.filters |= {"svg": _svg, "plain": printable}
+        return environment.get_template("page.html").render(page=self, version=__version__)
+
+
+def _svg(chart: Chart, salt: str) -> str:
+    """Text stays text, so the reader's own fonts draw Chinese. Matplotlib escapes it."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    style = {
+        "svg.fonttype": "none",
+        "svg.hashsalt": salt,
+        "font.size": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+    }
+    with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):  # of missing glyphs
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(style)  # type: ignore[arg-type]
+        figure, text = Figure((chart.width, chart.height), layout="constrained"), io.StringIO()
+        chart.draw(figure.add_subplot())
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(text, format="svg", dpi=150, metadata=metadata)
+    head, _, body = text.getvalue().partition("<svg")[2].partition(">")
+    box = re.findall(r'viewBox="[^"]*"', head)[0]
+    body = re.sub(r'<g id="[^"]*"', "<g", body)  # they would repeat from chart to chart
+    return f'<svg role="img" {box} style="width:{chart.width * 100:.0f}px">{body}'
