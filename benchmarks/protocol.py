@@ -1,0 +1,90 @@
+"""What the benchmarks share: the tables, how labels are hidden, and how results are printed."""
+
+import argparse
+import warnings
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+TABLES = [
+    *("pendigits", "optdigits", "segment", "phoneme", "waveform", "dry_bean", "mnist_5k", "mfeat"),
+    *("adult", "bank_marketing", "mushroom", "german_credit", "telco_churn"),
+]
+TEXTS = ["sms_spam", "ag_news", "waimai_10k", "thucnews_titles"]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Shuffled rows of a table, of which the `known` ones keep their label."""
+
+    X: pl.DataFrame
+    truth: np.ndarray
+    known: np.ndarray
+
+    @property
+    def y(self):
+        """All that a method may see of the target."""
+        return np.where(self.known, self.truth, np.nan)
+
+    def error(self, predicted):
+        """The percentage of blank rows that `predicted`, given for every row, gets wrong."""
+        return 100 * np.mean((predicted != self.truth)[~self.known])
+
+
+@cache
+def read(folder, name):
+    return pl.read_csv(Path(folder, f"{name}.csv.gz"), infer_schema_length=None)
+
+
+def draw(folder, name, seed, n_labels=100, *, n_rows=4_000, per_class=None, numeric=False):
+    """Keep `n_labels` random labels, two of each class at least, or `per_class` of each."""
+    table = read(folder, name)
+    table = table[np.random.default_rng(seed).permutation(len(table))[:n_rows]]
+    truth, rank = table["label"].to_numpy(), np.arange(len(table))
+    if numeric:
+        return Draw(table.drop("label"), truth.astype(float), rank < n_labels)
+    truth = np.unique(truth, return_inverse=True)[1]
+    known = np.zeros(len(table), dtype=bool)
+    for code in np.unique(truth):
+        known[np.flatnonzero(truth == code)[: per_class or 2]] = True
+    if per_class is None:
+        known[np.flatnonzero(~known)[: max(n_labels - known.sum(), 0)]] = True
+    return Draw(table.drop("label"), truth, known)
+
+
+def arguments(description, parts, draws=3):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", help="the folder of tables, each NAME.csv.gz with a label column")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--draws", type=int, default=draws)
+    parser.add_argument("--jobs", type=int, default=-1, help="draws at a time, one thread each")
+    return parser.parse_args()
+
+
+def run(trial, cases, jobs):
+    """One row of results for each case, a tuple of arguments for `trial`."""
+    return pl.DataFrame(Parallel(jobs)(delayed(_alone)(trial, case) for case in cases))
+
+
+def _alone(trial, case):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        return trial(*case)
+
+
+def means(results, by="table"):
+    return results.group_by(by, maintain_order=True).mean()
+
+
+def show(title, table, digits=1):
+    """Print a Markdown table."""
+    print(f"\n### {title}\n")
+    print("| " + " | ".join(table.columns) + " |\n|" + "---|" * table.width)
+    for row in table.iter_rows():
+        cells = (f"{v:,.{digits}f}" if isinstance(v, float) else str(v or "") for v in row)
+        print("| " + " | ".join(cells) + " |")
+    print(flush=True)

@@ -1,0 +1,98 @@
+"""Everything that can be imported from ``fewlabel`` itself."""
+
+from fewlabel.auto import AutoClassifier, AutoRegressor, first_questions
+from fewlabel.calibration import CalibratedClassifierCV, calibration_curve
+from fewlabel.cluster import (
+    ConstrainedAgglomerative,
+    ConstrainedSpectral,
+    Constraints,
+    COPKMeans,
+    MetricLearner,
+    MPCKMeans,
+    PCKMeans,
+    SeededKMeans,
+)
+from fewlabel.core import LabeledOnly
+from fewlabel.ensemble import (
+    AdaBoostClassifier,
+    CoForestClassifier,
+    StackingClassifier,
+    StackingRegressor,
+)
+from fewlabel.errors import InputError
+from fewlabel.evaluation import compare, cross_validate
+from fewlabel.features import TableEncoder
+from fewlabel.folds import LabeledSplit
+from fewlabel.generative import (
+    BernoulliNB,
+    CategoricalNB,
+    GaussianNB,
+    LinearDiscriminantAnalysis,
+    MultinomialNB,
+    QuadraticDiscriminantAnalysis,
+)
+from fewlabel.graph import (
+    GraphRegressor,
+    GraphSmoother,
+    LabelPropagation,
+    LabelSpreading,
+    PoissonLearning,
+    neighbor_graph,
+)
+from fewlabel.metrics import reliability
+from fewlabel.model_file import load, save
+from fewlabel.pseudo_label import (
+    CoTrainingClassifier,
+    CoTrainingRegressor,
+    SelfTrainingClassifier,
+    TriTrainingClassifier,
+)
+from fewlabel.svm import TransductiveSVC
+from fewlabel.workflows import fill
+
+__all__ = [
+    "AdaBoostClassifier",
+    "AutoClassifier",
+    "AutoRegressor",
+    "BernoulliNB",
+    "COPKMeans",
+    "CalibratedClassifierCV",
+    "CategoricalNB",
+    "CoForestClassifier",
+    "CoTrainingClassifier",
+    "CoTrainingRegressor",
+    "ConstrainedAgglomerative",
+    "ConstrainedSpectral",
+    "Constraints",
+    "GaussianNB",
+    "GraphRegressor",
+    "GraphSmoother",
+    "InputError",
+    "LabelPropagation",
+    "LabelSpreading",
+    "LabeledOnly",
+    "LabeledSplit",
+    "LinearDiscriminantAnalysis",
+    "MPCKMeans",
+    "MetricLearner",
+    "MultinomialNB",
+    "PCKMeans",
+    "PoissonLearning",
+    "QuadraticDiscriminantAnalysis",
+    "SeededKMeans",
+    "SelfTrainingClassifier",
+    "StackingClassifier",
+    "StackingRegressor",
+    "TableEncoder",
+    "TransductiveSVC",
+    "TriTrainingClassifier",
+    "calibration_curve",
+    "compare",
+    "cross_validate",
+    "fill",
+    "first_questions",
+    "load",
+    "neighbor_graph",
+    "reliability",
+    "save",
+]

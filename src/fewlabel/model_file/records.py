@@ -1,0 +1,92 @@
+"""Records to JSON and arrays, and back. Only the kinds listed here can come out of a file."""
+
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.auto import predictors
+from fewlabel.auto.blend import ClassBlend, NumberBlend
+from fewlabel.auto.model import Model, Step
+from fewlabel.core import Array
+from fewlabel.errors import InputError
+from fewlabel.features import Encoding, Scaler, columns
+from fewlabel.features.embeddings import Embedding
+from fewlabel.features.profile import Profile
+from fewlabel.graph import NeighborIndex
+from fewlabel.graph.weights import Neighborhoods
+from fewlabel.metrics import Interval
+
+# These names, and the names of their fields, are the file format.
+KINDS: dict[str, type] = {
+    "model": Model,
+    "step": Step,
+    "class_blend": ClassBlend,
+    "number_blend": NumberBlend,
+    "encoding": Encoding,
+    "ignored_column": columns.IgnoredColumn,
+    "number_column": columns.NumberColumn,
+    "date_column": columns.DateColumn,
+    "category_column": columns.CategoryColumn,
+    "text_column": columns.TextColumn,
+    "profile": Profile,
+    "interval": Interval,
+    "scaler": Scaler,
+    "embedding": Embedding,
+    "neighborhoods": Neighborhoods,
+    "neighbor_index": NeighborIndex,
+    "words": predictors.Words,
+    "linear": predictors.Linear,
+    "unit_length": predictors.UnitLength,
+    "joined": predictors.Joined,
+    "kernel": predictors.Kernel,
+    "quadratic": predictors.Quadratic,
+    "forest": predictors.Forest,
+    "log_probability": predictors.LogProbability,
+}
+_NAMES = {kind: name for name, kind in KINDS.items()}
+
+
+def encode(value: Any, store: Callable[[Array], str]) -> Any:
+    """``value`` as JSON. ``store`` takes each array, and returns the name to find it by."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"kind": "float", "text": str(value)}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple):
+        return [encode(item, store) for item in value]
+    if isinstance(value, np.ndarray):
+        return {"kind": "array", "file": store(value)}
+    if sparse.issparse(value):
+        matrix = value.tocsr()
+        parts = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
+        return {"kind": "sparse"} | {name: encode(part, store) for name, part in parts.items()}
+    if type(value) not in _NAMES:
+        raise InputError("A model file cannot hold this method; use the default one, or pickle it.")
+    return {"kind": _NAMES[type(value)]} | {
+        f.name: encode(getattr(value, f.name), store) for f in fields(value)
+    }
+
+
+def decode(value: Any, fetch: Callable[[str], Array]) -> Any:
+    """The inverse of `encode`, with tuples for lists."""
+    if isinstance(value, list):
+        return tuple(decode(item, fetch) for item in value)
+    if not isinstance(value, dict):
+        return value
+    kind, parts = value["kind"], {k: decode(v, fetch) for k, v in value.items() if k != "kind"}
+    if kind == "float":
+        return float(parts["text"])
+    if kind == "array":
+        return fetch(parts["file"])
+    if kind == "sparse":
+        matrix = sparse.csr_array(
+            (parts["data"], parts["indices"], parts["indptr"]), parts["shape"]
+        )
+        matrix.check_format()  # SciPy's products trust the indices
+        return matrix
+    return KINDS[kind](**parts)

@@ -1,0 +1,178 @@
+"""Where results go, and making sure that writing them destroys nothing."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fewlabel.errors import InputError
+from fewlabel.features.frame import as_text
+from fewlabel.report import Page
+from fewlabel.tables import (
+    ReadOptions,
+    Source,
+    check_fits,
+    check_writable,
+    is_table_name,
+    open_table,
+    replacing,
+    split_name,
+)
+from fewlabel.tables.parquet import ParquetFolder
+from fewlabel.tables.source import folded
+from fewlabel.workflows.added import AddedColumns
+from fewlabel.workflows.options import FileOptions, PathLike
+from fewlabel.workflows.result import count
+from fewlabel.workflows.scan import Sample, Scanner
+from fewlabel.workflows.target import BlankRule, class_key
+
+
+def next_name(path: Path, word: str) -> Path:
+    """The usual name of a result, beside its input.
+
+    >>> [next_name(Path(name), "filled").name for name in ("a.csv.gz", "a.filled.xlsx")]
+    ['a.filled.csv.gz', 'a.filled-2.xlsx']
+    """
+    path = path if path.name not in ("", "..") else path.resolve()
+    stem, extension = split_name(path) if is_table_name(path) or path.is_file() else (path.name, "")
+    if again := re.fullmatch(rf"(.*\.{word})(?:-(\d+))?", stem):
+        return path.with_name(f"{again[1]}-{int(again[2] or 1) + 1}{extension}")
+    return path.with_name(f"{stem}.{word}{extension}")
+
+
+def table_destination(
+    source: Source,
+    options: FileOptions,
+    word: str,
+    labels: Iterable[str] = (),
+    inputs: Iterable[PathLike] = (),
+) -> Path:
+    """Where a copy of the table goes, once it is known that it can and may."""
+    path = next_name(source.path, word) if options.out is None else Path(options.out)
+    for read in map(Path, (source.path, *inputs)):
+        inside = (
+            read.resolve() in path.resolve().parents or path.resolve() in read.resolve().parents
+        )
+        if (inside and source.path.is_dir()) or (
+            path.exists() and read.exists() and path.samefile(read)
+        ):
+            raise InputError(f"Writing {path} would change the input {read}; give another --out.")
+    check_fits(path, source)
+    if isinstance(source, ParquetFolder):
+        _check_folder(path, source)
+    else:
+        check_writable(path)
+    if path.is_dir() or (path.exists() and path.stat().st_size):
+        _protect_labels(path, source, labels, BlankRule(options.blank))
+    return path
+
+
+def page_destination(beside: Path, options: FileOptions) -> Path | None:
+    """Where the report goes, if there is one."""
+    if options.report is False:
+        return None
+    stem = (
+        split_name(beside)[0]
+        if is_table_name(beside) or beside.suffix in (".html", ".data")
+        else beside.name
+    )
+    path = beside.with_name(f"{stem}.html") if options.report is True else Path(options.report)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"The report is a web page, which {path.name} is not; end its name in .html."
+        )
+    check_writable(path)
+    return path
+
+
+def write_page(path: Path, page: Page) -> None:
+    html = page.html().encode()
+    with replacing(path) as stream:
+        stream.write(html)
+
+
+def _check_folder(path: Path, source: ParquetFolder) -> None:
+    check_writable(path.with_name(".fewlabel-probe"))
+    if path.exists() and not path.is_dir():
+        raise InputError(
+            f"A folder is written as a folder, but {path} is a file; give another --out."
+        )
+    ours = {path / file.relative_to(source.path) for file in source.files}
+    if path.is_dir() and any(file.is_file() and file not in ours for file in path.rglob("*")):
+        raise InputError(f"The folder {path} holds other files; remove it, or give another --out.")
+
+
+def _protect_labels(path: Path, source: Source, labels: Iterable[str], rule: BlankRule) -> None:
+    """Refuse to replace a file in which somebody has typed labels that the input lacks."""
+    if path.is_dir() and not any(path.iterdir()):
+        return
+    labels = list(labels)
+    try:
+        old = open_table(path, ReadOptions(), labels)
+        columns = {folded(name): name for name in old.headers}
+        marked = [
+            match[1]
+            for name in old.headers
+            if (match := re.fullmatch(r"(.+)_(?:filled|ask)(?:_\d+)?", name))
+        ]
+        wanted = dict.fromkeys(
+            columns[folded(name)] for name in (*labels, *marked) if folded(name) in columns
+        )
+        n_lost = sum(_count_lost(old, source, name, rule) for name in wanted)
+    except InputError as error:
+        raise InputError(
+            f"{path} exists and cannot be checked for labels; remove it, or give another --out."
+        ) from error
+    if n_lost:
+        raise InputError(
+            f"{path} holds {count(n_lost, 'label')} that {source.path.name} lacks, and is not "
+            "replaced; run on that file instead, or give another --out."
+        )
+
+
+def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
+    theirs = Scanner(label, rule, 0, 0).scan(old)
+    twin = next((name for name in new.headers if folded(name) == folded(label)), None)
+    if twin is None or theirs.frame.is_empty():
+        return len(theirs.frame) + len(theirs.edited)
+    ours = Scanner(twin, rule, 0, 0).scan(new)
+    added = AddedColumns.find(theirs.frame, label)
+    skipped = {
+        label,
+        *(name for found in AddedColumns.find_all(theirs.frame) for name in found.names),
+    }
+    shared = [name for name in old.headers if name in new.headers and name not in skipped]
+    # A row is found by its place or, since either file may have been sorted, by its cells.
+    here = {(key, value) for *keys, value in _labels(ours, twin, shared) for key in keys}
+    still_labeled = {key for key, _ in here}
+    typed = _labels(theirs, label, shared)
+    copied = np.zeros(len(typed), dtype=bool)
+    if "filled" in added.by_kind:
+        filled = [
+            class_key(text or "").lstrip("'")
+            for text in as_text(theirs.frame[added.by_kind["filled"]])
+        ]
+        given = (added.keywords(theirs.frame, "source") == "given").fill_null(False).to_numpy()
+        copied = given & (np.array(filled) == [value for *_, value in typed])
+    lost = [
+        # A label that we only copied there gives way to its correction in the input.
+        not ({(place, value), (cells, value)} & here or (was_copied and cells in still_labeled))
+        for (place, cells, value), was_copied in zip(typed, copied, strict=True)
+    ]
+    return sum(lost) + len(theirs.edited)
+
+
+def _labels(sample: Sample, label: str, columns: list[str]) -> list[tuple[str, str, str]]:
+    """Each labeled row's place, its cells and its label, in a form that outlasts a change of format."""
+    texts = [
+        as_text(sample.frame[name]).fill_null("").str.strip_chars().str.strip_suffix(".0")
+        for name in columns
+    ]
+    cells = pl.DataFrame(texts).hash_rows() if texts else sample.positions
+    values = (class_key(text).lstrip("'") for text in as_text(sample.frame[label]))
+    return [
+        (f"at {place}", f"with {key}", value)
+        for place, key, value in zip(sample.positions, cells, values, strict=True)
+    ]

@@ -1,0 +1,129 @@
+"""The result of ``fill``, and how it is put in words."""
+
+from dataclasses import dataclass
+
+from fewlabel.errors import amount, listing
+from fewlabel.evaluation import ClassScores, NumberScores, Threshold
+from fewlabel.metrics import Interval
+from fewlabel.workflows.result import Result, accuracy_words, count, error_words, rarest_classes
+
+
+@dataclass(frozen=True, kw_only=True)
+class FillResult(Result):
+    """What ``fill`` did and found. ``docs/fill.md`` describes each field."""
+
+    task: str
+    label: str
+    method: str
+    rows: int
+    labeled: int
+    filled: int
+    scored: int
+    classes: list[str]
+    columns: dict[str, str]
+    ignored: dict[str, str]
+    accuracy: Interval | None
+    rmse: Interval | None
+    labels_only: Interval | None
+    scores: ClassScores | NumberScores | None
+    unlabeled_helped: str
+    members: dict[str, float]
+    threshold: Threshold | None
+    review: int
+    ask: dict[str, int]
+    added: list[str]
+    ask_column: str
+    model: str | None = None
+
+    def verdict(self) -> list[str]:
+        return [self._what_was_done(), self._how_good(), self._whether_blanks_helped()]
+
+    def details(self) -> list[str]:
+        lines = []
+        if self.threshold:
+            lines.append(self._promise(self.threshold))
+        if self.ignored:
+            reasons: dict[str, list[str]] = {}
+            for name, reason in self.ignored.items():
+                reasons.setdefault(reason, []).append(name)
+            lines.append(
+                "Ignored "
+                + "; ".join(f"{listing(names)} ({why})" for why, names in reasons.items())
+                + "."
+            )
+        if n_asked := self.ask["uncertain"] + self.ask["random"]:
+            lines.append(
+                f"To do better, type labels into {self.label!r} on the {count(n_asked, 'row')} marked "
+                f"in {self.ask_column!r}, and run fill on that file."
+            )
+        if self.ask["recheck"]:
+            lines.append(
+                f"Please recheck {count(self.ask['recheck'], 'given label')}, marked so in {self.ask_column!r}."
+            )
+        return lines + [f"Saved the model as {self.model}."] * bool(self.model)
+
+    def _warned(self, code: str) -> bool:
+        return any(notice.code == code for notice in self.warnings)
+
+    def _what_was_done(self) -> str:
+        kind = (
+            f"in {count(len(self.classes), 'class')}"
+            if self.classes
+            else "read as numbers (regression; --task changes that)"
+        )
+        labels = f"{count(self.labeled, 'label')} {kind}"
+        if not self.filled:
+            return f"{self.label!r} has no blanks, so its {labels} were only evaluated."
+        return f"Filled {count(self.filled, 'blank')} in {self.label!r} from {labels}."
+
+    def _how_good(self) -> str:
+        if self.scores is None:
+            return (
+                f"{'Accuracy' if self.classes else 'The error'} cannot be estimated yet: that takes at least "
+                f"8 labels on rows picked at random{', and two of most classes' * bool(self.classes)}."
+            )
+        if isinstance(self.scores, NumberScores):
+            lead, name, words = "", "typical error (RMSE)", error_words(self.scores)
+        else:
+            lead = f"{rarest_classes(self.scores)}; overall, " * self._warned("imbalance")
+            name, words = "accuracy", accuracy_words(self.scores)
+        if self._warned("shift"):
+            sentence = f"{lead}the {name} on the filled rows is unknown, as they differ from the labeled rows, where it is {words}."
+        else:
+            sentence = f"{lead}the estimated {name} on {'the filled' if self.filled else 'such'} rows is {words}."
+        return sentence[0].upper() + sentence[1:]
+
+    def _whether_blanks_helped(self) -> str:
+        if not self.filled:
+            return "There were no unlabeled rows to learn from."
+        if self.labels_only is None:
+            return "It is too early to tell whether the unlabeled rows helped."
+        if self.unlabeled_helped == "no":
+            return "The unlabeled rows did not help" + (
+                ", so the result rests on the labels alone."
+                if self.method == "auto"
+                else f" {self.method}."
+            )
+        alone = (
+            f"{self.labels_only.estimate:.0%}"
+            if self.classes
+            else amount(self.labels_only.estimate)
+        )
+        found = (
+            "The unlabeled rows helped"
+            if self.unlabeled_helped == "yes"
+            else "It is unclear whether the unlabeled rows helped"
+        )
+        return f"{found}: the labels alone give {alone}."
+
+    def _promise(self, threshold: Threshold) -> str:
+        wanted = f"{100 * threshold.accuracy:g}%"
+        if threshold.confidence is None:
+            return (
+                f"No confidence can promise {wanted} accuracy yet, so every prediction is marked for review; "
+                f"it would take about {threshold.labels_needed:,} more labels on rows picked at random."
+            )
+        return (
+            f"The {count(self.filled - self.review, 'prediction')} with a confidence of {threshold.confidence:.3f} or more "
+            f"reach {wanted} accuracy, with 90% certainty; the other {self.review:,} are marked for review."
+        )

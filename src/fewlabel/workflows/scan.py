@@ -1,0 +1,154 @@
+"""One pass over a table of any size, keeping every labeled row and a sample of the rest."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fewlabel.core import Array
+from fewlabel.errors import InputError
+from fewlabel.features.frame import as_text
+from fewlabel.tables import Source
+from fewlabel.tables.parquet import ParquetFile, ParquetFolder
+from fewlabel.workflows.added import AddedColumns
+from fewlabel.workflows.target import BlankRule
+from fewlabel.workflows.workers import Workers
+
+_SAMPLE_CELLS = 25_000_000
+Part = Source | Path
+
+
+def parts_of(source: Source, workers: Workers) -> list[Part]:
+    """The pieces that can be worked on apart. A path is opened by whoever gets it."""
+    if isinstance(source, ParquetFolder):
+        return [file.absolute() for file in source.files]
+    if workers.client is None:
+        return [source]
+    if not isinstance(source, ParquetFile):
+        raise InputError(
+            "A cluster works on Parquet; give a folder of Parquet files, or leave out --scheduler."
+        )
+    return [source.path.absolute()]
+
+
+def opened(part: Part) -> Source:
+    return ParquetFile(part) if isinstance(part, Path) else part
+
+
+def has_cells(frame: pl.DataFrame) -> Array:
+    """Which rows hold anything. The others keep their place, and take no part."""
+    filled = np.zeros(len(frame), dtype=bool)
+    for cells in frame:
+        present = (
+            cells.str.contains(r"\S").fill_null(False)
+            if cells.dtype == pl.String
+            else cells.is_not_null()
+        )
+        filled |= present.to_numpy()
+        if filled.all():
+            break
+    return filled
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that were kept, in their order, and what was seen of the whole table.
+
+    Attributes
+    ----------
+    positions : each kept row's place among all rows, from 0
+    draws : each kept row's random number; the blank rows with the lowest stay, and -1 is labeled
+    n_rows : the rows that hold anything
+    lengths : all rows of each part
+    blanks : how often each spelling of a blank label occurs
+    edited : the places of rows whose earlier prediction was typed over
+    """
+
+    frame: pl.DataFrame
+    positions: Array
+    draws: Array
+    n_rows: int
+    lengths: tuple[int, ...]
+    longest_cell: int
+    blanks: Counter[str]
+    edited: Array
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """Keeps at most ``most`` blank rows, or all. A row's draw does not depend on who reads it."""
+
+    label: str | None
+    rule: BlankRule
+    most: int | None
+    seed: int
+
+    def scan(self, source: Source, workers: Workers | None = None) -> Sample:
+        workers = workers or Workers()
+        samples = workers.map(Scanner._scan_part, self, list(enumerate(parts_of(source, workers))))
+        sample = reduce(self._merged, (found for found in samples if found), None)
+        if sample is None or not sample.n_rows:
+            raise InputError(f"{source.path.name} has a header but no rows; add some.")
+        return sample
+
+    def _scan_part(self, numbered: tuple[int, Part]) -> Sample | None:
+        number, part = numbered
+        sample = reduce(
+            self._merged,
+            self._batches(opened(part), np.random.default_rng([self.seed, number])),
+            None,
+        )
+        return sample and replace(sample, lengths=(sum(sample.lengths),))
+
+    def _batches(self, source: Source, rng: np.random.Generator) -> Iterator[Sample]:
+        for batch in source.batches():
+            rows = np.flatnonzero(has_cells(batch))
+            draws, blanks, edited = rng.random(len(rows)), Counter[str](), np.zeros(0, dtype=int)
+            if self.label is not None:
+                spellings = self.rule.spellings(batch[self.label])
+                known = spellings.is_not_null().to_numpy()[rows]
+                draws[known] = -1
+                markers = (
+                    as_text(batch[self.label]).gather(rows[~known]).fill_null("").str.strip_chars()
+                )
+                blanks.update(dict(markers.alias("marker").value_counts().iter_rows()))
+                edited = np.flatnonzero(
+                    AddedColumns.find(batch, self.label).edited(batch, spellings)
+                )
+            lengths = batch.select(pl.col(pl.String).str.len_chars().max())
+            longest = max((n or 0 for row in lengths.rows() for n in row), default=0)
+            kept = self._kept(draws, batch.width)
+            yield Sample(
+                batch[rows[kept]],
+                rows[kept],
+                draws[kept],
+                len(rows),
+                (len(batch),),
+                longest,
+                blanks,
+                edited,
+            )
+
+    def _kept(self, draws: Array, width: int) -> Array:
+        most = len(draws) if self.most is None else min(self.most, _SAMPLE_CELLS // width)
+        return np.sort(np.argsort(draws, kind="stable")[: (draws < 0).sum() + most])
+
+    def _merged(self, first: Sample | None, second: Sample) -> Sample:
+        if first is None:
+            return second
+        offset, draws = sum(first.lengths), np.r_[first.draws, second.draws]
+        kept = self._kept(draws, first.frame.width)
+        return Sample(
+            pl.concat([first.frame, second.frame], how="diagonal_relaxed")[kept],
+            np.r_[first.positions, offset + second.positions][kept],
+            draws[kept],
+            first.n_rows + second.n_rows,
+            first.lengths + second.lengths,
+            max(first.longest_cell, second.longest_cell),
+            first.blanks + second.blanks,
+            np.r_[first.edited, offset + second.edited],
+        )
