@@ -60,5 +60,7 @@ def regressor_errors(case):
         "random forest": ensemble.RandomForestRegressor(random_state=0),
         "extra trees": ensemble.ExtraTreesRegressor(random_state=0),
     }
-    predicted = {n: m.fit(X[known], case.truth[known]).predict(X[~known]) for n, m in models.items()}
+    predicted = {
+        n: m.fit(X[known], case.truth[known]).predict(X[~known]) for n, m in models.items()
+    }
     return {n: np.sqrt(np.mean((p - case.truth[~known]) ** 2)) for n, p in predicted.items()}

@@ -57,6 +57,15 @@ def draw(folder, name, seed, n_labels=100, *, n_rows=4_000, per_class=None, nume
     return Draw(table.drop("label"), truth, known)
 
 
+def random_pairs(truth, n, seed):
+    """`n` random pairs of different rows, split into must-links and cannot-links."""
+    rng = np.random.default_rng(seed)
+    first = rng.integers(len(truth), size=n)
+    pairs = np.column_stack([first, (first + rng.integers(1, len(truth), n)) % len(truth)])
+    same = truth[pairs[:, 0]] == truth[pairs[:, 1]]
+    return pairs[same], pairs[~same]
+
+
 def arguments(description, parts, draws=3):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", help="the folder of tables, each NAME.csv.gz with a label column")
@@ -68,7 +77,8 @@ def arguments(description, parts, draws=3):
 
 def run(trial, cases, jobs):
     """One row of results for each case, a tuple of arguments for `trial`."""
-    return pl.DataFrame(Parallel(jobs)(delayed(_alone)(trial, case) for case in cases))
+    rows = Parallel(jobs)(delayed(_alone)(trial, case) for case in cases)
+    return pl.DataFrame(rows, infer_schema_length=None)
 
 
 def _alone(trial, case):

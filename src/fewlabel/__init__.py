@@ -6,10 +6,10 @@ Every name is imported on first use, so that the command line starts at once.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fewlabel.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from fewlabel.api import *  # noqa: F403
-
-__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> object:

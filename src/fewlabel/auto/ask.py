@@ -53,7 +53,7 @@ def _distinct(rows: Array, twins: Array) -> Array:
 
 
 def _unreached_centers(coordinates: Array, graph: Matrix, known: Array, open_rows: Array) -> Array:
-    """The central row of each sizable region that walks from the labels barely enter, largest first."""
+    """The central row of each region that walks from the labels barely enter, largest first."""
     reach = smooth(graph, known.astype(float), 30)
     far = np.flatnonzero(reach < 0.1 * known.mean())
     _, region = connected_components(graph[far][:, far], directed=False)

@@ -24,6 +24,7 @@ from fewlabel.auto.design import (
     annotation_columns,
     choose_folds,
     learning_rows,
+    most_blanks,
     twin_groups,
     twin_numbers,
 )
@@ -170,7 +171,8 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
             if isinstance(self.random_state, int)
             else int(check_random_state(self.random_state).randint(2**31))
         )
-        self.rows_ = rows = learning_rows(~np.isnan(y), self.max_unlabeled, seed)
+        most = most_blanks(self.max_unlabeled, len(getattr(self, "classes_", ())))
+        self.rows_ = rows = learning_rows(~np.isnan(y), most, seed)
         X, y, known = X[rows], y[rows], ~np.isnan(y[rows])
         groups, times = (None if v is None else as_vector(v)[rows] for v in (groups, times))
 
@@ -213,7 +215,8 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         encoding, self.notices_ = decide_encoding(X, roles, self.decimal, self.day_first)
         if notes:
             message = (
-                f"Left out {listing(notes)}: filled only where the label is, so of no help on blank "
+                f"Left out {listing(notes)}: filled only where the "
+                "label is, so of no help on blank "
                 "rows; fill it on those too if it is known before labeling."
             )
             self.notices_.append(Notice("leak", message))
@@ -253,10 +256,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         self.model_: Model = Model(
             self._encoding, needed_steps(steps, names), names, blend.of_members(kept)
         )
-        self._trial, self._strongest = (
-            results.trial,
-            results.members[chosen[blend.weights.argmax()]],
-        )
+        strongest = chosen[blend.weights.argmax()]
+        self._trial = results.trial
+        self._strongest = results.members[strongest], results.outcomes[strongest].held_out
 
     def _predict(self, X: Data) -> Array:
         check_is_fitted(self, "model_")
@@ -287,27 +289,14 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
     def _contradicted(self) -> Array:
         """The training rows whose given label the held-out blend confidently contradicts."""
 
-    def learning_curve(self) -> tuple[str, list[tuple[int, Array]]]:
-        """The weightiest member's name, and its held-out scores with fewer labels.
+    def learning_curve(self) -> tuple[str, dict[int, Array]]:
+        """The weightiest member's name, and its held-out scores by the number of labels used.
 
-        Each entry is a number of labels, and scores for the rows of ``held_out_``.
+        The scores are for the rows of ``held_out_``.
         """
-        trial, curve = self._trial, []
-        known, order = ~np.isnan(trial.y), np.random.default_rng(0).random(len(trial.y))
-        for share in (0.25, 0.5, 0.75, 1.0):
-            labeled = [train[known[train]] for train, _ in trial.folds]
-            fewer = [
-                rows[np.argsort(order[rows])[: max(2, int(share * len(rows)))]] for rows in labeled
-            ]
-            folds = [(rows, test) for rows, (_, test) in zip(fewer, trial.folds, strict=True)]
-            with _quiet_and_serial():
-                curve.append(
-                    (
-                        round(np.mean([len(rows) for rows in fewer])),
-                        trial.held_out(self._strongest, folds),
-                    )
-                )
-        return self._strongest.name, curve
+        member, scores = self._strongest
+        with _quiet_and_serial():
+            return member.name, self._trial.learning_curve(member, scores)
 
     def _repr_html_(self) -> str:
         return summary_html(self) if hasattr(self, "model_") else str(estimator_html_repr(self))

@@ -60,7 +60,8 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     cv : int or splitter, default=None
         None makes 10 folds, and fewer above 400 labels.
     max_unlabeled : int, default=50_000
-        Learn from a random sample of this many blank rows. All are predicted.
+        Learn from a random sample of this many blank rows, or fewer with over 40 classes. All
+        are predicted.
     random_state : int, RandomState or None, default=0
     n_jobs : int, default=-1
         Threads. The result does not depend on them.
@@ -73,6 +74,8 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         As for every semi-supervised classifier.
     accuracy_, labels_only_accuracy_ : Interval or None
         With 95% intervals. None where the labels are too few to tell.
+    inflation_ : float
+        How much more those estimates vary than ones from as many independent rows.
     unlabeled_helped_ : {"yes", "unclear", "no"}
     class_prior_ : array of shape (n_classes,)
         The estimated class shares.
@@ -188,9 +191,11 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         )
         self.accuracy_: Interval | None = None
         self.labels_only_accuracy_: Interval | None = None
+        # Estimated shares are one more source of error, which the rows cannot show.
+        self.inflation_ = CROSS_VALIDATED * (2 if self._by_class else 1)
         if can_estimate:
             self.accuracy_, self.labels_only_accuracy_ = (
-                proportion_interval(p.argmax(axis=1) == truth, weights, CROSS_VALIDATED)
+                proportion_interval(p.argmax(axis=1) == truth, weights, self.inflation_)
                 for p in (predicted, labels_only)
             )
         if self._by_class:
@@ -204,24 +209,37 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     def _fit_team(
         self, results: Results, team: Array, truth: Array, teaches: Array
     ) -> tuple[ClassBlend, Array, Array]:
-        """A team's calibrated blend, its cross-validated mixtures, and the class shares it implies."""
+        """A team's calibrated blend, its cross-validated mixtures, and its class shares."""
         scores, probe, prior = results.held_out(team), results.probe(team), results.prior(team)
         spreads = np.sqrt(probe.var(axis=2).mean(axis=1)) + 1e-6
 
         def fit(rows: Array) -> ClassBlend:
             return ClassBlend.fit(scores[:, rows & teaches], truth[rows & teaches], prior, spreads)
 
+        # A mean of probabilities is timid, so the last temperature expects to sharpen it.
         mixtures, fair = results.cross_validated(team, fit), teaches & results.at_random
-        final = float(
-            fit_sharpness(mixtures[fair], truth[fair], prior=1.15, strength=30, doubt=0.5)
-        )
+        final = float(fit_sharpness(mixtures[fair], truth[fair], prior=1.25, strength=5, doubt=0.2))
         blend, shares = replace(fit(teaches), final=final), self.class_prior_
         if self._by_class and fair.sum() >= FEWEST_TO_ESTIMATE:
             # Level the blend on the evenly labeled rows, then let the blank rows tilt it.
             level = share_offsets(final * mixtures[fair], shares, slack=0.3)
-            shares = shares_of_blanks(final * blend.mixture(probe) + level)
+            doubt = _doubt_in_shares(mixtures[fair], truth[fair])
+            shares = shares_of_blanks(final * blend.mixture(probe) + level, doubt)
             blend = replace(blend, offsets=level + np.log(shares))
+        elif fair.sum() >= FEWEST_TO_ESTIMATE:
+            # Lean toward the shares of the random labels, the more firmly the more there are.
+            slack = max(100 / fair.sum(), 0.2)
+            blend = replace(
+                blend, offsets=share_offsets(final * blend.mixture(probe), shares, slack=slack)
+            )
         return blend, mixtures, shares
+
+
+def _doubt_in_shares(scores: Array, truth: Array) -> float:
+    """Shares drawn from predictions run wild where those are weak, or rest on few labels."""
+    n, n_classes = scores.shape
+    weakness = np.mean(scores.argmax(axis=1) != truth) / (1 - 1 / n_classes)
+    return float(min(1, n_classes / n + weakness**3))
 
 
 def _helped(predicted: Array, labels_only: Array, truth: Array, weights: Array) -> Verdict:

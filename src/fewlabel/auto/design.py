@@ -13,6 +13,11 @@ from fewlabel.features.frame import clean_text
 from fewlabel.folds import Fold, labeled_folds
 
 
+def most_blanks(max_unlabeled: int, n_classes: int) -> int:
+    """How many blank rows to learn from. The work grows with rows times classes."""
+    return min(max_unlabeled, 2_000_000 // n_classes) if n_classes > 40 else max_unlabeled
+
+
 def learning_rows(known: Array, max_unlabeled: int, seed: int) -> Array:
     """Every labeled row, and a random sample of the blank ones."""
     blanks = np.random.default_rng(seed).permutation(np.flatnonzero(~known))[:max_unlabeled]

@@ -47,11 +47,14 @@ class EvidenceKernelRidge(BaseEstimator):  # type: ignore[misc]
         if n <= _MAX_CENTERS:
             spectrum, projected = np.maximum(spectrum, 0), basis.T @ (Y - mean)
         else:
-            whitening = basis[:, spectrum > 1e-6] / np.sqrt(spectrum[spectrum > 1e-6])
-            features = similarities(points * stretch, centers * stretch, self.relevance) @ whitening
-            spectrum, rotation = linalg.eigh(features.T @ features, driver="evd")
-            projected = rotation.T @ (features.T @ (Y - mean)) / np.sqrt(spectrum)[:, None]
-            basis = whitening @ rotation * np.sqrt(spectrum)
+            whitening = basis[:, spectrum > 1e-4] / np.sqrt(spectrum[spectrum > 1e-4])
+            near = similarities(points * stretch, centers * stretch, self.relevance)
+            spectrum, rotation = linalg.eigh(
+                whitening.T @ (near.T @ near) @ whitening, driver="evd"
+            )
+            spectrum, axes = np.maximum(spectrum, 1e-4), whitening @ rotation
+            projected = axes.T @ (near.T @ (Y - mean)) / np.sqrt(spectrum)[:, None]
+            basis = axes * np.sqrt(spectrum)
         ridge = _best_ridge(spectrum, (projected**2).sum(axis=1), ((Y - mean) ** 2).sum(), n)
         dual = basis @ (projected / (spectrum + ridge)[:, None])
         self.kernel_ = Kernel(

@@ -1,7 +1,7 @@
 """Who takes part in the blend.
 
-The members and their settings were chosen on 32 public tables and four sets of texts. No single
-one is safe: each is there because some kind of table needs it.
+The members and their settings were chosen on about thirty public tables and four sets of texts.
+No single one is safe: each is there because some kind of table needs it.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import (
-    ExtraTreesClassifier,
     ExtraTreesRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
@@ -137,11 +136,9 @@ class Roster:
     def _table_alone(self) -> list[Member]:
         views = self.views
         tamed, standard = views.scaled("tamed"), views.scaled("standard")
-        extra_trees, random_forest = self._forests()
         return [
-            Member("linear model", tamed, self._linear(1), True, floor=1e-6),
-            Member("extra trees", tamed, extra_trees, True, floor=0.02),
-            Member("random forest", tamed, random_forest, True, floor=0.02),
+            Member("linear model", tamed, self._linear(1), True, prior=1.5, floor=1e-6),
+            *self._forests(tamed),
             Member("wide kernel", standard, self._kernel(0.2), True),
             Member("kernel", self._natural(), self._kernel(1), True, prior=0.5),
             Member("kernel on relevant columns", tamed, self._kernel(1, relevance=True), True),
@@ -253,16 +250,19 @@ class Roster:
     def _kernel(self, decay: float, relevance: bool = False) -> BaseEstimator:
         return (KernelClassifier if self.n_classes else KernelRegressor)(decay, relevance)
 
-    def _forests(self) -> list[BaseEstimator]:
+    def _forests(self, view: str) -> list[Member]:
         # A tree stores every class's share at every node, which must stay within memory.
         leaves = min(4_000, 50_000 // max(self.n_classes, 1))
         options = {"n_estimators": 160, "max_leaf_nodes": leaves, "random_state": self.views.seed}
         if self.n_classes:
-            return [ExtraTreesClassifier(**options), RandomForestClassifier(**options)]
-        wide = self.views[self.views.scaled("tamed")].shape[1] > 100
+            forest = RandomForestClassifier(**options)
+            return [Member("random forest", view, forest, True, prior=2, floor=0.02)]
+        wide = self.views[view].shape[1] > 100
+        extra_trees = ExtraTreesRegressor(max_features=50 if wide else 1.0, **options)
+        forest = RandomForestRegressor(max_features=30 if wide else 0.5, **options)
         return [
-            ExtraTreesRegressor(max_features=50 if wide else 1.0, **options),
-            RandomForestRegressor(max_features=30 if wide else 0.5, **options),
+            Member("extra trees", view, extra_trees, True),
+            Member("random forest", view, forest, True),
         ]
 
     def _spreading(self, name: str, graph: str) -> Member:

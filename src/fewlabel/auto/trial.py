@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from math import ceil
 
 import numpy as np
 from scipy import sparse
@@ -71,6 +73,26 @@ class Trial:
         )
         return scores[:, None] if self.classes is None else floored(estimator, scores, member.floor)
 
+    def learning_curve(self, member: Member, held_out: Array) -> dict[int, Array]:
+        """Scores for the same test rows with fewer labels. Merging folds does that in few fits."""
+        known, order = ~np.isnan(self.y), np.random.default_rng(0).random(len(self.y))
+        curve = {round(np.mean([known[train].sum() for train, _ in self.folds])): held_out}
+        for n_blocks, share in ((2, 0.4), (2, 1.0), (4, 1.0)):
+            merged = []
+            for block in np.array_split(np.arange(len(self.folds)), min(n_blocks, len(self.folds))):
+                folds = [self.folds[number] for number in block]
+                train = reduce(np.intersect1d, [train[known[train]] for train, _ in folds])
+                merged.append(
+                    (
+                        train[np.argsort(order[train])[: ceil(share * len(train))]],
+                        tested_rows(folds),
+                    )
+                )
+            sizes = [len(train) for train, _ in merged]
+            if min(sizes) >= 2 and round(np.mean(sizes)) not in curve:
+                curve[round(np.mean(sizes))] = self.held_out(member, merged)
+        return dict(sorted(curve.items()))
+
     def run(self, member: Member) -> Outcome:
         rows, X = self._input(member)
         operations = freeze(blank_aware(member.estimator).fit(X, self.y[rows]), member.floor)
@@ -105,7 +127,11 @@ class Trial:
         X = self.views[member.view]
         if not isinstance(member.estimator, GaussianClassifier):
             return np.arange(len(self.y)), X
-        rows = np.union1d(np.flatnonzero(~np.isnan(self.y)), self._some_blanks(_GAUSSIAN_BLANKS))
+        n_classes = 1 if self.classes is None else len(self.classes)
+        rows = np.union1d(
+            np.flatnonzero(~np.isnan(self.y)),
+            self._some_blanks(min(_GAUSSIAN_BLANKS, 400_000 // n_classes)),
+        )
         return rows, X[rows]
 
 

@@ -82,7 +82,7 @@ class Views:
         return self._once(f"{source}/evened", lambda: Linear(np.diag(scales), 0 * scales), source)
 
     def topics(self, source: str, count: int = 50) -> str:
-        """Correspondence analysis of a sparse matrix, smoothed against rare terms and short texts."""
+        """Correspondence analysis of a sparse matrix, smoothed against rare terms."""
 
         def make() -> Linear:
             X = self[source][:: self[source].shape[0] // 20_000 + 1]
@@ -113,12 +113,14 @@ class Views:
     def smoothed(self, graph: str, features: Array, n_steps: int, name: str) -> str:
         """Features averaged over a graph."""
         smoother = GraphSmoother(n_steps, metric="precomputed")
-        values = smoother.fit_transform(self[graph], features=features)
+        values = smoother.fit_transform(self[graph], features=features).astype(float)
         return self.add(
             f"{graph}/{name}", Linear(values, np.zeros(values.shape[1])), graph, value=values
         )
 
     def regions(self, graph: str) -> str:
         """Noise smoothed for so long that rows agree just where the graph joins them well."""
-        noise = np.random.default_rng(self.seed).standard_normal((self[graph].shape[0], 64))
+        noise = np.random.default_rng(self.seed).standard_normal(
+            (self[graph].shape[0], 64), np.float32
+        )
         return self.unit(self.smoothed(graph, noise, 90, "regions"))

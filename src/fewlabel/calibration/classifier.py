@@ -80,7 +80,7 @@ class CalibratedClassifierCV(MetaEstimatorMixin, SemiSupervisedClassifier):  # t
         self.missing_label = missing_label
 
     def _inner(self) -> BaseEstimator:
-        return LinearSVC(random_state=0) if self.estimator is None else self.estimator
+        return LinearSVC(dual=False, tol=1e-10) if self.estimator is None else self.estimator
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None, *, groups: Data = None) -> Self:
         """Fit the classifier and its calibrator. ``sample_weight`` goes to both."""

@@ -5,13 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option, Typer, echo
 
-from fewlabel import __version__
 from fewlabel.cli import options as o
 from fewlabel.cli.options import option
 from fewlabel.cli.running import run
+from fewlabel.version import __version__
 
 app = Typer(
-    help="Fill the blanks of a table from a few labeled rows, and learn how far to trust the result.",
+    help="Fill the blanks of a table from a few labeled rows, and "
+    "learn how far to trust the result.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

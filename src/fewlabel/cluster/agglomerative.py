@@ -17,7 +17,7 @@ class ConstrainedAgglomerative(NearestRowClusterer):
     """Constrained complete linkage (Klein, Kamvar and Manning, 2002).
 
     Must-linked rows get distance zero, and shortest paths through them draw their neighbors
-    together too. Cannot-linked rows get a distance above all others, which complete linkage passes on to
+    together too. Cannot-linked rows get the largest distances, which complete linkage passes on to
     whatever they have merged with. Must-links are kept if there are enough groups; a cannot-link
     breaks when the greedy merging leaves no other way. One wrong must-link joins two whole
     regions. It holds all distances in memory, so it takes at most 10,000 rows, and costs

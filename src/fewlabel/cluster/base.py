@@ -1,5 +1,6 @@
 """What every guided clusterer shares."""
 
+import warnings
 from abc import ABCMeta, abstractmethod
 from typing import Self
 
@@ -30,6 +31,7 @@ class GuidedClusterer(ClusterMixin, BaseEstimator, metaclass=ABCMeta):  # type: 
 
     n_clusters: int
     missing_label: object
+    _keeps_classes_apart = False
 
     @abstractmethod
     def _cluster(self, X: Array, constraints: Constraints) -> Array:
@@ -52,10 +54,17 @@ class GuidedClusterer(ClusterMixin, BaseEstimator, metaclass=ABCMeta):  # type: 
         if not 1 <= self.n_clusters <= len(X):
             raise InputError(f"n_clusters={self.n_clusters} must be from 1 to n_samples={len(X)}.")
         constraints = Constraints.of(len(X), y, must_link, cannot_link, self.missing_label)
+        self.n_clusters_ = self.n_clusters
+        if self._keeps_classes_apart and constraints.n_classes > self.n_clusters:
+            self.n_clusters_ = constraints.n_classes
+            warnings.warn(
+                f"The labels name {self.n_clusters_} classes, so there are that many clusters.",
+                stacklevel=2,
+            )
         self.labels_ = self._cluster(X, constraints)
         self.classes_ = constraints.labels.classes
         self.broken_must_link_, self.broken_cannot_link_ = constraints.broken(self.labels_)
-        self.cluster_names_ = name_clusters(self.labels_, constraints, self.n_clusters)
+        self.cluster_names_ = name_clusters(self.labels_, constraints, self.n_clusters_)
         return self
 
     def fit_predict(

@@ -125,7 +125,8 @@ def _backtrack(apart: Matrix, n_colors: int) -> Array:
     """DSATUR (Brélaz, 1979): color next the node with the fewest colors left."""
     n, degrees = apart.shape[0], np.diff(apart.indptr)
     colors, blocked = np.full(n, -1), np.zeros((n, n_colors), dtype=int)
-    urgency, trail = degrees / (degrees.max(initial=0) + 1.0), []
+    urgency = degrees / (degrees.max(initial=0) + 1.0)
+    trail: list[tuple[int, list[int]]] = []
 
     def paint(node: int, color: int, sign: int) -> None:
         neighbors = apart.indices[apart.indptr[node] : apart.indptr[node + 1]]

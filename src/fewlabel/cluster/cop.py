@@ -18,6 +18,7 @@ class COPKMeans(GuidedKMeans):
     Parameters
     ----------
     n_clusters : int, default=8
+        Raised, with a warning, if the labels name more classes.
     n_init : int, default=10
         The starts, of which the best is kept. One is enough when every cluster has a label.
     max_iter : int, default=300
@@ -43,8 +44,10 @@ class COPKMeans(GuidedKMeans):
     True
     """
 
+    _keeps_classes_apart = True
+
     def _assignment(self, X: Array, constraints: Constraints) -> Assignment:
-        coloring = Coloring(constraints.apart, self.n_clusters)
+        coloring = Coloring(constraints.apart, self.n_clusters_)
         groups = constraints.groups[constraints.rows]
         leaders = constraints.members.indices[constraints.members.indptr[:-1]]
 

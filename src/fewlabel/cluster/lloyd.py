@@ -78,9 +78,9 @@ class GuidedKMeans(GuidedClusterer):
         X = X - origin  # squared distances by dot products lose their digits far from zero
         assign = self._assignment(X, constraints)
         n_starts = (
-            1 if constraints.n_classes >= self.n_clusters else self.n_init
+            1 if constraints.n_classes >= self.n_clusters_ else self.n_init
         )  # nothing is random
-        starts = (initial_centers(X, constraints, self.n_clusters, rng) for _ in range(n_starts))
+        starts = (initial_centers(X, constraints, self.n_clusters_, rng) for _ in range(n_starts))
         settled = self.tol * X.var(axis=0).mean()
         solutions = (self._lloyd(X, constraints, assign, centers, settled) for centers in starts)
         best = min(solutions, key=lambda solution: solution.objective)

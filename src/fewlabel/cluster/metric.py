@@ -80,7 +80,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self
 
     def learn(self, X: Array, constraints: Constraints) -> Array:
-        """The map ``L`` with ``A = L Lᵀ``, pulled toward the Euclidean distance in ``X`` as it is."""
+        """The map ``L`` with ``A = L Lᵀ``, pulled toward plain distances in ``X`` as it is."""
         if self.regularization <= 0:
             raise InputError(f"regularization must be positive, not {self.regularization}.")
         near, far = _training_pairs(constraints, len(X), check_random_state(self.random_state))

@@ -5,7 +5,6 @@ import numpy as np
 from fewlabel.cluster.constraints import Constraints
 from fewlabel.cluster.lloyd import Assignment, GuidedKMeans
 from fewlabel.core import Array, Seed
-from fewlabel.errors import InputError
 
 
 class SeededKMeans(GuidedKMeans):
@@ -31,6 +30,8 @@ class SeededKMeans(GuidedKMeans):
     ['low', 'low', 'mid', 'mid', None, None]
     """
 
+    _keeps_classes_apart = True
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -54,10 +55,6 @@ class SeededKMeans(GuidedKMeans):
 
     def _assignment(self, X: Array, constraints: Constraints) -> Assignment:
         n_classes = constraints.n_classes
-        if n_classes > self.n_clusters:
-            raise InputError(
-                f"The labels name {n_classes} classes; ask for that many clusters or more."
-            )
 
         def assign(distances: Array, last: Array | None) -> tuple[Array, float]:
             if not self.pin_seeds:

@@ -79,9 +79,16 @@ class ConstrainedSpectral(NearestRowClusterer):
         self.affinity_matrix_ = _edited(rule.graph(*rule.nearest_others(self.n_jobs)), constraints)
         self.embedding_ = normalize(_leading_vectors(self.affinity_matrix_, self.n_clusters))
         k_means = PCKMeans(
-            self.n_clusters, weight=3.0, n_init=self.n_init, random_state=self.random_state
+            self.n_clusters,
+            weight=3.0,
+            n_init=self.n_init,
+            random_state=self.random_state,
+            missing_label=None,
         )
-        return k_means._cluster(self.embedding_, constraints)
+        y = constraints.labels.settled() if constraints.n_classes else None
+        return k_means.fit_predict(
+            self.embedding_, y, constraints.must_link, constraints.cannot_link
+        )
 
 
 def _edited(graph: Matrix, constraints: Constraints) -> Matrix:

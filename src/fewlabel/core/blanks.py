@@ -38,7 +38,7 @@ class Labels:
 
     def one_hot(self) -> Array:
         """An (n_rows, n_classes) indicator matrix, all zero on blank rows."""
-        return np.equal.outer(self.codes, np.arange(len(self.classes))).astype(float)  # type: ignore[no-any-return]
+        return np.equal.outer(self.codes, np.arange(len(self.classes))).astype(float)
 
     def with_codes(self, codes: Array) -> Self:
         """The same classes for other rows or other guesses."""
@@ -58,6 +58,8 @@ def as_vector(y: Data) -> Array:
     if isinstance(series, nw.Series) and (series.null_count() or not series.dtype.is_numeric()):
         y = series.to_list()  # to_numpy would turn nullable integers into floats
     vector = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if vector.dtype.kind == "c":
+        raise InputError("Complex data not supported; give a target of real numbers or classes.")
     return vector if vector.ndim == 1 else np.asarray(column_or_1d(vector, warn=True))
 
 

@@ -29,7 +29,7 @@ def take_rows(X: Data, rows: Array) -> Data:
     if sparse.issparse(X):
         return X.tocsr()[rows]
     if isinstance(X, Sequence):
-        return [X[row] for row in rows]
+        return [X[row] for row in rows.tolist()]
     frame = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(frame, nw.DataFrame | nw.Series):
         return frame[rows].to_native()
@@ -37,8 +37,8 @@ def take_rows(X: Data, rows: Array) -> Data:
 
 
 def take_columns(X: Data, columns: Sequence[int] | Sequence[str] | int | str) -> Data:
-    """The columns with the given names or positions, or one column, in the same kind of container."""
+    """Several columns or one, by name or position, in the same kind of container."""
     frame = nw.from_native(X, eager_only=True, pass_through=True)
     if isinstance(frame, nw.DataFrame):
-        return frame[:, columns].to_native()
+        return frame[:, columns].to_native()  # type: ignore[index]
     return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, columns]  # type: ignore[index]

@@ -61,7 +61,7 @@ def checked_priors(priors: Data, n_classes: int) -> Array:
     return np.asarray(shares / shares.sum())
 
 
-def shares_of_blanks(scores: Array, doubt: float = 0.05) -> Array:
+def shares_of_blanks(scores: Array, doubt: float) -> Array:
     """The class shares of rows whose log probabilities assume equal shares.
 
     This is the EM of Saerens, Latinne and Decaestecker (2002). The probabilities come from a few

@@ -71,7 +71,7 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         return DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Add learners until there are ``n_estimators``, or one is perfect or no better than chance."""
+        """Add learners up to ``n_estimators``, or until one is perfect or only guesses."""
         if self.n_estimators < 1 or self.learning_rate <= 0 or self.unlabeled_weight < 0:
             raise InputError(
                 "n_estimators and learning_rate must be positive, unlabeled_weight 0 or more."
@@ -81,7 +81,9 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         start = row_weights(sample_weight, len(known))
         start[~known] *= self.unlabeled_weight * start[known].sum() / (start[~known].sum() or 1)
         codes, votes = self._first_guesses(X, labels, rng), np.zeros((len(known), n_classes))
-        self.estimators_, alphas, errors = [], [], []
+        self.estimators_: list[BaseEstimator] = []
+        alphas: list[float] = []
+        errors = []
         for _ in range(self.n_estimators):
             against = np.where(start > 0, -votes[np.arange(len(codes)), codes], -np.inf)
             weights = start * np.exp(against - against.max())
@@ -92,7 +94,7 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
             if useless and self.estimators_:
                 break
             if useless or error == 0:
-                alphas.append(max(1.0, *alphas, 0))
+                alphas.append(max([1.0, *alphas]))
             else:
                 alphas.append(self.learning_rate * np.log((1 - error) / error * (n_classes - 1)))
             self.estimators_.append(learner)

@@ -23,7 +23,7 @@ class CoForestClassifier(PseudoLabelClassifier):
     n_estimators : int, default=100
     threshold : float, default=0.75
         The share of the other trees that must agree on a row.
-    criterion, max_depth, max_features
+    criterion, max_depth, max_features, min_weight_fraction_leaf
         As for scikit-learn's ``RandomForestClassifier``.
     class_weight : dict or "balanced", default=None
     max_iter : int or None, default=10
@@ -50,6 +50,7 @@ class CoForestClassifier(PseudoLabelClassifier):
         criterion: str = "gini",
         max_depth: int | None = None,
         max_features: str | int | float | None = "sqrt",
+        min_weight_fraction_leaf: float = 0.0,
         class_weight: dict[object, float] | str | None = None,
         max_iter: int | None = 10,
         random_state: Seed = 0,
@@ -60,13 +61,20 @@ class CoForestClassifier(PseudoLabelClassifier):
         self.criterion = criterion
         self.max_depth = max_depth
         self.max_features = max_features
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
         self.max_iter = max_iter
         self.random_state = random_state
         self.missing_label = missing_label
 
     def _learners(self) -> list[BaseEstimator]:
-        options = ("criterion", "max_depth", "max_features", "class_weight")
+        options = (
+            "criterion",
+            "max_depth",
+            "max_features",
+            "min_weight_fraction_leaf",
+            "class_weight",
+        )
         tree = DecisionTreeClassifier(**{name: getattr(self, name) for name in options})
         return [tree] * (
             self.n_estimators if isinstance(self.n_estimators, int | np.integer) else 1

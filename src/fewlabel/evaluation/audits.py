@@ -187,7 +187,8 @@ def imbalance(
         return None
     return Notice(
         "imbalance",
-        f"Only about {100 * shares.min():.2g}% of rows are {classes[shares.argmin()]!r}, so judge by each "
+        f"Only about {100 * shares.min():.2g}% of rows are "
+        f"{classes[int(shares.argmin())]!r}, so judge by each "
         f"class's recall and precision, not by accuracy{remedy}.",
     )
 

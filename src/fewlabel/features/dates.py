@@ -2,7 +2,8 @@
 
 import polars as pl
 
-_TIME = r"(?i)[T\s]+(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,]\d+)?)?\s*([ap]m)?\s*(?:Z|UTC|[+-]\d{2}:?\d{2})?$"
+_ZONE = r"(?:Z|UTC|[+-]\d{2}:?\d{2})?$"
+_TIME = r"(?i)[T\s]+(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,]\d+)?)?\s*([ap]m)?\s*" + _ZONE
 _WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
 _NUMERIC_DATE = r"^\d{1,2}[-/.] ?\d{1,2}[-/.] ?(?:\d{2}|\d{4})\b"
 

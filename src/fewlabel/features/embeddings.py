@@ -75,7 +75,9 @@ class SentenceEncoder:
         with weights.open("rb") as stream:
             self._identity.update(hashlib.file_digest(stream, "sha256").digest())
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
             self._session = onnxruntime.InferenceSession(
                 weights, providers=["CPUExecutionProvider"]
             )
@@ -83,8 +85,6 @@ class SentenceEncoder:
             raise InputError(
                 f"The model in {folder} is damaged; fetch or export it again."
             ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
 
     def embed(self, texts: Sequence[str], progress: Callable[[float], None] | None) -> Array:
         """Vectors of length one. The cache holds hashes of the texts, not the texts."""

@@ -127,7 +127,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         numbers = [name for column in self.encoding_.numeric for name in column.features]
         flags = [f"{numbers[position]} is missing" for position in self.scaler_.flagged]
-        others = [*self.encoding_.of_kind(CategoryColumn), *self.encoding_.of_kind(TextColumn)]
+        others: list[CategoryColumn | TextColumn] = [
+            *self.encoding_.of_kind(CategoryColumn),
+            *self.encoding_.of_kind(TextColumn),
+        ]
         rest = [name for column in others for name in column.features]
         return np.array([*numbers, *flags, *rest], dtype=object)
 

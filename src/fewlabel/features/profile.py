@@ -46,7 +46,7 @@ class Profile:
         return tuple(counts)
 
     def changed_columns(self, encoding: Encoding, counts: tuple[Array, ...]) -> list[str]:
-        """The columns in which over a quarter of the rows have moved, beyond what chance would move."""
+        """The columns in which over a quarter of the rows have moved, beyond chance."""
         texts = [column.name for column in encoding.of_kind(TextColumn)]
         names = [column.name for column in (*encoding.numeric, *encoding.of_kind(CategoryColumn))]
         names[len(encoding.numeric) : len(encoding.numeric)] = [" + ".join(texts)] * bool(texts)

@@ -99,7 +99,7 @@ class ColumnDetector:
 
     def _mark(self, name: str) -> str:
         own = self._marks.get(name)
-        return own if own in (".", ",") and not self.decimal else self._usual_mark  # type: ignore[return-value]
+        return own if own in (".", ",") and not self.decimal else self._usual_mark
 
     def _number(self, present: pl.Series) -> Column:
         name, mark = present.name, self._mark(present.name)

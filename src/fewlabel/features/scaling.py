@@ -55,7 +55,7 @@ class Scaler:
 
 
 def shares_a_scale(parsed: Parsed) -> bool:
-    """Whether the columns look like measurements of one kind, so that their spreads mean something."""
+    """Whether the columns look like measurements of one kind, whose spreads are comparable."""
     if parsed.indicators.shape[1] or parsed.numbers.shape[1] < 2 or np.isnan(parsed.numbers).any():
         return False
     spreads = np.clip(parsed.numbers, -_HUGE, _HUGE).std(axis=0)

@@ -1,6 +1,7 @@
 """Cross-validation splits for a target with blanks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from numbers import Integral
 from typing import TypeAlias
 
@@ -25,7 +26,7 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
 
     Parameters
     ----------
-    cv : int or splitter, default=5
+    cv : int, splitter, or list of (train, test) positions, default=5
         A number makes that many shuffled folds (fewer if there are fewer labels), each with its
         share of every class. Unlike ``StratifiedKFold`` it accepts classes with a single label.
     missing_label : object, default="auto"
@@ -63,7 +64,13 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
         blank = self._blanks(y)
         labeled, unlabeled = np.flatnonzero(~blank), np.flatnonzero(blank)
         if len(labeled) < 2:
-            raise InputError("Cross-validation needs at least two labeled rows.")
+            raise InputError(
+                f"Cross-validation needs two labeled rows, but got n_samples={len(labeled)}."
+            )
+        if isinstance(self.cv, Iterable):
+            for train, test in self.cv:
+                yield np.asarray(train), np.asarray(test)[~blank[test]]
+            return
         group_codes = None if groups is None else _codes(groups)
         given = np.array(y[labeled].tolist())
         labeled_groups = None if group_codes is None else group_codes[labeled]
@@ -84,6 +91,8 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
         """The number of folds."""
         if y is not None:
             return sum(1 for _ in self.split(y if X is None else X, y, groups))
+        if isinstance(self.cv, Sequence):
+            return len(self.cv)
         return int(self.cv) if isinstance(self.cv, Integral) else self._splitter().get_n_splits()
 
     def _splitter(self) -> BaseCrossValidator:
@@ -125,12 +134,12 @@ def _codes(groups: Data) -> Array:
 
 
 def labeled_folds(
-    cv: int | BaseCrossValidator, X: Data, y: Array, groups: Data = None, seed: Seed = 0
+    cv: BaseCrossValidator, X: Data, y: Array, groups: Data = None, seed: Seed = 0
 ) -> list[Fold]:
     """The folds of any ``cv`` for a target whose blanks are NaN."""
-    if isinstance(cv, LabeledSplit):
-        cv, seed = cv.cv, cv.random_state
-    return list(LabeledSplit(cv, missing_label=None, random_state=seed).split(X, y, groups))
+    splitter = copy(cv) if isinstance(cv, LabeledSplit) else LabeledSplit(cv, random_state=seed)
+    splitter.missing_label = None
+    return list(splitter.split(X, y, groups))
 
 
 def tested_rows(folds: Sequence[Fold]) -> Array:

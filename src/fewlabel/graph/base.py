@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
@@ -34,6 +34,8 @@ class LinearSystem:
         scaling = sparse.diags_array(scale)
         dtype = np.float32 if tol >= 1e-5 else np.float64
         matrix = (sparse.eye_array(len(scale)) - scaling @ self.weights @ scaling).astype(dtype)
+        order = locality_order(matrix)
+        matrix = matrix[order][:, order]
         shape, size, steps = self.sources.shape, self.sources.size, 0
 
         def multiply(vector: Array) -> Array:
@@ -41,13 +43,20 @@ class LinearSystem:
             steps += 1
             return np.ravel(matrix @ vector.reshape(shape))
 
-        right = (self.sources * scale[:, None]).astype(dtype).ravel()
+        right = (self.sources * scale[:, None]).astype(dtype)[order].ravel()
         operator = LinearOperator((size, size), multiply, dtype=dtype)
         solution, unfinished = cg(operator, right, rtol=tol, maxiter=max_iter)
         if unfinished:
             message = f"The graph solver did not converge in {max_iter} steps; raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        return solution.reshape(shape) * scale[:, None], max(steps, 1)
+        return solution.reshape(shape)[np.argsort(order)] * scale[:, None], max(steps, 1)
+
+
+def locality_order(graph: Matrix) -> Array:
+    """An order of the rows that puts neighbors close in memory, so products run in cache."""
+    if graph.shape[0] < 20_000:
+        return np.arange(graph.shape[0])
+    return np.asarray(reverse_cuthill_mckee(sparse.csr_array(graph), symmetric_mode=True))
 
 
 def degrees(graph: Matrix) -> Array:

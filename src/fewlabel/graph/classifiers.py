@@ -58,7 +58,6 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
 
     def _log_scores(self, solution: Array) -> Array:
         """Class mass normalization: each class's total score becomes its prior."""
-        # Far from every label the solver leaves only rounding error, which must not decide.
         mass = np.maximum(solution, 0) + 1e-12 * solution.max()
         return np.asarray(np.log(mass * self.class_prior_ / mass.sum(axis=0)))
 
@@ -78,6 +77,7 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
         inferred = ~self.unreached_ & ~labels.known
         scores = np.tile(np.log(self.class_prior_), (len(solution), 1))
         if inferred.any():
+            self._carry_to_faint_rows(graph, solution, inferred)
             scores[inferred] = self._log_scores(solution[inferred])
         self._set_transduction(labels, softmax(scores, axis=1))
         given = labels.classes[labels.codes[labels.known]]
@@ -85,6 +85,18 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
         self._distributions = self.label_distributions_
         self._set_transduction(labels, self._weighted(self._distributions))
         return self
+
+    def _carry_to_faint_rows(self, graph: Matrix, solution: Array, inferred: Array) -> None:
+        """Along a thin cluster, scores fade below the solver's error, which must not decide.
+
+        Such rows take the harmonic extension of the scores around them, which does not fade.
+        """
+        strength = np.abs(solution).sum(axis=1)
+        faint = inferred & (strength < 0.01 * strength[inferred].mean())
+        if faint.mean() > 0.002:
+            edges, solution[faint] = graph[faint], 0
+            system = LinearSystem(degrees(edges), edges[:, faint], edges @ solution)
+            solution[faint] = system.solve(self.tol, self.max_iter)[0]
 
     def predict_proba(self, X: Data) -> Array:
         """The mean class distribution of the nearest training rows."""

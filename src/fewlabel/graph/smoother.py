@@ -2,21 +2,25 @@
 
 from typing import Self
 
+import numpy as np
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import check_array
 
 from fewlabel.core import Data, Matrix
 from fewlabel.errors import InputError
-from fewlabel.graph.base import GraphEstimator, degrees
+from fewlabel.graph.base import GraphEstimator, degrees, locality_order
 
 
 def smooth(graph: Matrix, features: Matrix, n_steps: int) -> Matrix:
     """Replace each row by the weighted mean of its neighbors, ``n_steps`` times."""
     isolated = sparse.diags_array((graph.sum(axis=1) == 0).astype(float))
     walk = sparse.diags_array(1 / degrees(graph)) @ graph + isolated
+    walk, order = walk.astype(np.result_type(features.dtype, np.float32)), locality_order(graph)
+    walk, features = walk[order][:, order], features[order]
     for _ in range(n_steps):
         features = walk @ features
-    return features
+    return features[np.argsort(order)]
 
 
 class GraphSmoother(OneToOneFeatureMixin, TransformerMixin, GraphEstimator):  # type: ignore[misc]
@@ -64,7 +68,11 @@ class GraphSmoother(OneToOneFeatureMixin, TransformerMixin, GraphEstimator):  # 
             raise InputError(f"n_steps must not be negative, but is {self.n_steps}.")
         X = self._validate(X, reset=True)
         graph = self._build_graph(X)
-        self.smoothed_ = smooth(graph, X if features is None else features, self.n_steps)
+        self.smoothed_ = smooth(
+            graph,
+            X if features is None else check_array(features, accept_sparse="csr"),
+            self.n_steps,
+        )
         return self
 
     def transform(self, X: Data) -> Matrix:

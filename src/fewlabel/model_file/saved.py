@@ -13,13 +13,13 @@ import polars as pl
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel import __version__
 from fewlabel.auto import AutoClassifier, AutoRegressor
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features.embeddings import Embedding
 from fewlabel.model_file.records import decode, encode
 from fewlabel.tables import replacing
+from fewlabel.version import __version__
 
 FORMAT = 1
 _MAX_UNZIPPED = 8_000_000_000
@@ -135,7 +135,8 @@ def load_with_usage(path: str | os.PathLike[str]) -> tuple[AutoClassifier | Auto
         raise
     except Exception as error:  # a foreign file can fail in the ZIP, JSON, array or record layer
         raise InputError(
-            f"{path.name} is not a whole fewlabel model file; copy it again, or make one with fill --save."
+            f"{path.name} is not a whole fewlabel model file; copy it "
+            "again, or make one with fill --save."
         ) from error
 
 

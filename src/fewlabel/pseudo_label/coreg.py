@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.utils import check_array
 
 from fewlabel.core import Array, BlankAwareRegressor, Data, Seed, take_rows
 from fewlabel.errors import InputError
@@ -87,6 +89,11 @@ class CoTrainingRegressor(BlankAwareRegressor, PseudoLabeler):
         self._describe_input_like(self.estimators_[0])
         self.transduction_ = np.where(known, targets, self.predict(X))
         return self
+
+    def _view(self, learner: int, X: Data) -> Data:
+        if self.estimator is None and sparse.issparse(X):  # as the Manhattan distance needs it
+            return check_array(X, accept_sparse="csr", accept_large_sparse=False)
+        return X
 
     def predict(self, X: Data) -> Array:
         """The mean of the two regressors."""

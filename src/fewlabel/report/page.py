@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fewlabel import __version__
 from fewlabel.errors import Notice, printable
+from fewlabel.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,11 +22,15 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """A function that draws on an ``ax``, and the size of its figure in inches."""
+    """A function that draws on an ``ax``, and the size of its figure in inches.
+
+    Only a chart that ``has_names`` gets margins measured to fit, which takes a second drawing.
+    """
 
     draw: "Callable[[Axes], object]"
     width: float = 4.4
     height: float = 3.3
+    has_names: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ def _svg(chart: Chart, salt: str) -> str:
     with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):  # of missing glyphs
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(style)  # type: ignore[arg-type]
-        figure, text = Figure((chart.width, chart.height), layout="constrained"), io.StringIO()
+        figure, text = Figure((chart.width, chart.height)), io.StringIO()
+        figure.subplots_adjust(0.8 / chart.width, 0.5 / chart.height, 0.96, 0.97)
+        figure.set_layout_engine("constrained" if chart.has_names else None)
         chart.draw(figure.add_subplot())
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(text, format="svg", dpi=150, metadata=metadata)

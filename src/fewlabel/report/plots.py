@@ -156,9 +156,23 @@ def plot_map(
         colors = colormaps["viridis"]((values - low) / (high - low or 1))
         scale = ax.scatter([], [], c=[], cmap="viridis", vmin=low, vmax=high)
         ax.figure.colorbar(scale, ax=ax, shrink=0.7)
-    ax.scatter(*points[~given].T, s=7, c=colors[~given], alpha=0.5, linewidths=0, rasterized=True)
     ax.scatter(
-        *points[given].T, s=24, c=colors[given], edgecolors="black", linewidths=0.7, rasterized=True
+        points[~given, 0],
+        points[~given, 1],
+        s=7,
+        c=colors[~given],
+        alpha=0.5,
+        linewidths=0,
+        rasterized=True,
+    )
+    ax.scatter(
+        points[given, 0],
+        points[given, 1],
+        s=24,
+        c=colors[given],
+        edgecolors="black",
+        linewidths=0.7,
+        rasterized=True,
     )
     if 0 < len(names) <= _MOST_NAMED:
         dots = [ax.plot([], [], "o", color=palette(code))[0] for code in range(len(names))]

@@ -19,7 +19,10 @@ _MAP_ROWS = 3_000
 
 def headline(scores: Mapping[str, Interval], text: str, *, percent: bool) -> Section:
     chart = Chart(
-        lambda ax: plots.plot_scores(scores, percent=percent, ax=ax), 5.5, 0.8 + 0.36 * len(scores)
+        lambda ax: plots.plot_scores(scores, percent=percent, ax=ax),
+        5.5,
+        0.8 + 0.36 * len(scores),
+        has_names=True,
     )
     return Section("Accuracy" if percent else "Error", text, [chart])
 
@@ -82,7 +85,14 @@ def classes(scores: ClassScores) -> Section:
         "Class by class",
         "Recall is the share of a class that was found, and precision the share of its predictions "
         f"that were right. Balanced accuracy, the mean recall, is {scores.balanced_accuracy:.0%}.",
-        [Chart(lambda ax: plots.plot_confusion(scores.confusion, names, ax=ax), side, side)],
+        [
+            Chart(
+                lambda ax: plots.plot_confusion(scores.confusion, names, ax=ax),
+                side,
+                side,
+                has_names=True,
+            )
+        ],
         tables,
     )
 
@@ -96,7 +106,10 @@ def ranking(predictions: ClassPredictions) -> list[Section]:
         Chart(lambda ax: plots.plot_roc(truth, probabilities, names, ax=ax)),
         Chart(lambda ax: plots.plot_precision_recall(truth, probabilities, names, ax=ax)),
     ]
-    text = "How well the probabilities put the rows of a class above the others. An area of 1 is perfect."
+    text = (
+        "How well the probabilities put the rows of a class above "
+        "the others. An area of 1 is perfect."
+    )
     return [Section("ROC and precision-recall", text, charts)]
 
 
@@ -148,7 +161,10 @@ def row_map(
     points = 0.85 * GraphSmoother(8, scale=False).fit_transform(points) + 0.15 * points + noise
     points = PCA(2, svd_solver="full").fit_transform(points)
     chart = Chart(
-        lambda ax: plots.plot_map(points, values[rows], given[rows], names, ax=ax), 6.2, 4.2
+        lambda ax: plots.plot_map(points, values[rows], given[rows], names, ax=ax),
+        6.2,
+        4.2,
+        has_names=True,
     )
     return Section(
         "A map of the rows",
@@ -174,6 +190,7 @@ def members(weights: Mapping[str, float]) -> Section:
     ranked = sorted(weights.items(), key=lambda item: -item[1])
     return Section(
         "The methods and their weights",
-        "Each method predicted every labeled row without its label, and was weighed by how well it did.",
+        "Each method predicted every labeled row without its label, "
+        "and was weighed by how well it did.",
         tables=[Table(["Method", "Weight"], [[name, f"{weight:.0%}"] for name, weight in ranked])],
     )

@@ -14,9 +14,9 @@ _BUMP = 3.0  # exp(-3 f²) is a smooth stand-in for the hat max(0, 1 - |f|)
 class MarginProblem:
     """``½|w|² + Σ_labeled cost_i max(0, 1 - y_i f_i)² + unlabeled_cost Σ_blank exp(-3 f_j²)``.
 
-    Here ``f = (x - center) · w + b``. With ``center`` the mean of the blank rows, ``b`` is their
-    mean score, so fixing it holds the class balance. Centering is never applied to the rows
-    themselves, which may be sparse.
+    Here ``f = (x - center) · w + balance``. With ``center`` the mean of the blank rows,
+    ``balance`` is their mean score whatever ``w`` is, which holds the class balance. Centering is
+    never applied to the rows themselves, which may be sparse.
     """
 
     labeled: Matrix
@@ -24,59 +24,28 @@ class MarginProblem:
     costs: Array
     blank: Matrix
     center: Array
+    balance: float
 
-    def solve(
-        self, start: Array, unlabeled_cost: float, free_offset: bool, max_iter: int, tol: float
-    ) -> tuple[Array, int]:
-        """A local minimum ``(w, b)`` near ``start``, and the number of steps that it took."""
-        result = minimize(
-            self._loss,
-            start,
-            args=(unlabeled_cost, free_offset),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": max_iter, "ftol": tol, "gtol": 1e-9},
-        )
-        return result.x, result.nit
+    def anneal(
+        self, unlabeled_cost: float, n_stages: int, max_iter: int, tol: float
+    ) -> tuple[Array, float, int]:
+        """The weights, the intercept and the steps taken, as the blank rows' cost rises from zero.
 
-    def _loss(self, point: Array, unlabeled_cost: float, free_offset: bool) -> tuple[float, Array]:
-        w, offset = point[:-1], point[-1] - self.center @ point[:-1]
+        The loss is not convex. Starting from the supervised solution and following it as the cost
+        grows finds a good minimum, where starting at the full cost does not.
+        """
+        w, steps, options = np.zeros(len(self.center)), 0, {"maxiter": max_iter, "ftol": tol}
+        for cost in [0, *unlabeled_cost * np.logspace(0, -2, n_stages)[::-1]]:
+            result = minimize(self._loss, w, (cost,), "L-BFGS-B", jac=True, options=options)
+            w, steps = result.x, steps + result.nit
+        return w, float(self.balance - self.center @ w), steps
+
+    def _loss(self, w: Array, unlabeled_cost: float) -> tuple[float, Array]:
+        offset = self.balance - self.center @ w
         slack = np.maximum(1 - self.signs * (self.labeled @ w + offset), 0)
-        slopes = -2 * self.costs * self.signs * slack
-        loss, gradient, total = (
-            w @ w / 2 + self.costs @ slack**2,
-            w + slopes @ self.labeled,
-            slopes.sum(),
-        )
-        if unlabeled_cost:
-            scores = self.blank @ w + offset
-            bumps = unlabeled_cost * np.exp(-_BUMP * scores**2)
-            slopes = -2 * _BUMP * scores * bumps
-            loss, gradient, total = (
-                loss + bumps.sum(),
-                gradient + slopes @ self.blank,
-                total + slopes.sum(),
-            )
-        return loss, np.append(gradient - total * self.center, total * free_offset)
-
-
-def anneal(
-    problem: MarginProblem,
-    balance: float,
-    unlabeled_cost: float,
-    n_stages: int,
-    max_iter: int,
-    tol: float,
-) -> tuple[Array, float, int]:
-    """The weights, the intercept and the steps taken, as the blank rows' cost rises from zero.
-
-    The loss is not convex. Starting from the supervised solution and following it as the cost
-    grows finds a good minimum, where starting at the full cost does not.
-    """
-    point, helped = np.zeros(len(problem.center) + 1), unlabeled_cost > 0
-    point[-1] = balance * helped
-    point, steps = problem.solve(point, 0.0, not helped, max_iter, tol if helped else tol * 1e-6)
-    for cost in unlabeled_cost * np.logspace(0, -2, n_stages * helped)[::-1]:
-        point, more = problem.solve(point, cost, False, max_iter, tol)
-        steps += more
-    return point[:-1], float(point[-1] - problem.center @ point[:-1]), max(steps, 1)
+        scores = self.blank @ w + offset
+        bumps = unlabeled_cost * np.exp(-_BUMP * scores**2)
+        pulls, pushes = -2 * self.costs * self.signs * slack, -2 * _BUMP * scores * bumps
+        gradient = w + pulls @ self.labeled + pushes @ self.blank
+        loss = w @ w / 2 + self.costs @ slack**2 + bumps.sum()
+        return loss, gradient - (pulls.sum() + pushes.sum()) * self.center

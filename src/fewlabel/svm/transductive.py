@@ -6,15 +6,24 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.kernel_approximation import Nystroem
+from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabel.core import Array, Data, Matrix, Seed, SemiSupervisedClassifier, estimate_shares
+from fewlabel.core import (
+    Array,
+    Data,
+    Labels,
+    Matrix,
+    Seed,
+    SemiSupervisedClassifier,
+    estimate_shares,
+)
 from fewlabel.core.base import row_weights
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
-from fewlabel.svm.annealing import MarginProblem, anneal
+from fewlabel.svm.annealing import MarginProblem
 
 
 class TransductiveSVC(SemiSupervisedClassifier):
@@ -24,7 +33,7 @@ class TransductiveSVC(SemiSupervisedClassifier):
     in stages, while the blank rows' mean score is held to the class balance. Several classes are
     split one against the rest. It assumes a gap between the classes, and follows the wrong gap
     where clusters cut across them. A step costs ``n_nonzeros`` for each class. With no blanks it
-    is an ordinary SVM with the squared hinge loss.
+    is scikit-learn's ``LinearSVC``.
 
     Parameters
     ----------
@@ -99,23 +108,31 @@ class TransductiveSVC(SemiSupervisedClassifier):
         known, codes = labels.known, labels.codes[labels.known]
         weights = row_weights(sample_weight, len(known))[known]
         costs = self.C * weights * compute_sample_weight(self.class_weight, self.classes_[codes])
-        shares = estimate_shares(labels.counts)
-        shares = shares if self.priors is None else checked_priors(self.priors, len(shares))
-
         self.feature_map_ = self._fit_feature_map(X)
         features = self._features(X)
-        labeled, blank = features[known], features[~known]
-        center = np.ravel((blank if blank.shape[0] else labeled).mean(axis=0))
-        cost = self.unlabeled_weight * costs.sum() / blank.shape[0] if blank.shape[0] else 0.0
-        solutions = []
-        for code in [1] if len(shares) == 2 else range(len(shares)):
-            problem = MarginProblem(labeled, np.where(codes == code, 1, -1), costs, blank, center)
-            balance = 2 * shares[code] - 1
-            solutions.append(anneal(problem, balance, cost, self.n_stages, self.max_iter, self.tol))
-        self.coef_, self.intercept_, steps = map(np.array, zip(*solutions, strict=True))
-        self.n_iter_ = int(steps.max())
+        if known.all() or not self.unlabeled_weight:
+            plain = LinearSVC(dual=False, tol=1e-10).fit(features[known], codes, costs)
+            self.coef_, self.intercept_, self.n_iter_ = (
+                plain.coef_,
+                plain.intercept_,
+                max(plain.n_iter_, 1),
+            )
+        else:
+            self._anneal(features[known], features[~known], labels, costs)
         self._set_transduction(labels, _probabilities(features @ self.coef_.T + self.intercept_))
         return self
+
+    def _anneal(self, labeled: Matrix, blank: Matrix, labels: Labels, costs: Array) -> None:
+        shares = estimate_shares(labels.counts)
+        shares = shares if self.priors is None else checked_priors(self.priors, len(shares))
+        center, codes, solutions = np.ravel(blank.mean(axis=0)), labels.codes[labels.known], []
+        cost = self.unlabeled_weight * costs.sum() / blank.shape[0]
+        for code in [1] if len(shares) == 2 else range(len(shares)):
+            signs, balance = np.where(codes == code, 1, -1), 2 * shares[code] - 1
+            problem = MarginProblem(labeled, signs, costs, blank, center, balance)
+            solutions.append(problem.anneal(cost, self.n_stages, self.max_iter, self.tol))
+        self.coef_, self.intercept_, steps = map(np.array, zip(*solutions, strict=True))
+        self.n_iter_ = int(steps.max())
 
     def _fit_feature_map(self, X: Matrix) -> Nystroem | None:
         if self.kernel not in ("linear", "rbf"):

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -36,38 +36,68 @@ class DelimitedFile(Source):
         self._dialect: dict[str, object] = {"delimiter": self.delimiter, "skipinitialspace": padded}
         if self.delimiter == "\t" and not _quotes_pair_up(start):
             self._dialect["quoting"] = csv.QUOTE_NONE
-        self._read_head(first_rows(self._rows()), options.header, expect)
+        with reading_text(path, self.encoding) as text:
+            self._read_head(
+                first_rows(row for row, _ in self._rows(text, 0)), options.header, expect
+            )
 
-    def _rows(self) -> Iterator[list[str]]:
-        with reading_text(self.path, self.encoding) as text:
-            reader = csv.reader(text, strict=True, **self._dialect)  # type: ignore[arg-type]
-            line = 1
-            try:
-                for row in reader:
-                    yield row
-                    line = reader.line_num + 1
-            except csv.Error as error:
-                cause = (
-                    f"a cell longer than the limit of {MAX_CELL:,} characters, or an unclosed quote"
-                    if "limit" in str(error)
-                    else "a quote that is not closed where its cell ends"
-                )
-                raise InputError(
-                    f"Line {line:,} of {self.path.name} has {cause}; fix that cell."
-                ) from error
+    def _rows(self, lines: Iterable[str], n_before: int) -> Iterator[tuple[list[str], int]]:
+        """Each row, with the number of the line on which it ends."""
+        reader = csv.reader(lines, strict=True, **self._dialect)  # type: ignore[arg-type]
+        line = n_before
+        try:
+            for row in reader:
+                line = n_before + reader.line_num
+                yield row, line
+        except csv.Error as error:
+            cause = (
+                f"a cell longer than the limit of {MAX_CELL:,} characters, or an unclosed quote"
+                if "limit" in str(error)
+                else "a quote that is not closed where its cell ends"
+            )
+            raise InputError(
+                f"Line {line + 1:,} of {self.path.name} has {cause}; fix that cell."
+            ) from error
 
     def _batches(self) -> Iterator[pl.DataFrame]:
-        numbered = islice(enumerate(self._rows(), 1), self.first_row - 1, None)
-        width = len(self.headers)
-        rows = (row if len(row) == width else self._evened(row, n) for n, row in numbered)
-        while batch := list(islice(rows, self.batch_rows)):
-            columns = zip(self.headers, zip(*batch, strict=True), strict=True)
-            yield pl.DataFrame(
-                [pl.Series(name, cells, pl.String).replace("", None) for name, cells in columns]
-            )
+        with reading_text(self.path, self.encoding) as text:
+            number = self.first_row
+            line = max((end for _, end in islice(self._rows(text, 0), number - 1)), default=0)
+            while lines := list(islice(text, self.batch_rows)):
+                batch, last = self._split(lines), line + len(lines)
+                if batch is None:
+                    rows: list[list[str]] = []
+                    # The last cell may run on past these lines.
+                    for row, end in self._rows(chain(lines, text), line):
+                        rows.append(self._evened(row, number + len(rows)))
+                        if end >= last:
+                            break
+                    columns = zip(self.headers, zip(*rows, strict=True), strict=True)
+                    batch, last = (
+                        pl.DataFrame([pl.Series(n, c, pl.String) for n, c in columns]),
+                        end,
+                    )
+                line, number = last, number + len(batch)
+                yield batch.select(pl.all().replace("", None))
+
+    def _split(self, lines: list[str]) -> pl.DataFrame | None:
+        """Even lines without quotes need no parser, and Polars cuts them many times faster."""
+        text, width = pl.Series(lines).str.strip_chars_end("\r\n"), len(self.headers)
+        is_plain = (
+            text.str.count_matches(self.delimiter, literal=True) == width - 1
+        ) & ~text.str.contains('"')
+        if self._dialect["skipinitialspace"] or not is_plain.all():
+            return None
+        return (
+            text.str.splitn(self.delimiter, width)
+            .struct.rename_fields(list(self.headers))
+            .struct.unnest()
+        )
 
     def _evened(self, row: list[str], number: int) -> list[str]:
         width = len(self.headers)
+        if len(row) == width:
+            return row
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
                 f"Row {number:,} of {self.path.name} has {len(row)} cells but the header has "

@@ -69,7 +69,8 @@ class Source(ABC):
         if self._kept:
             yield from self._kept
             return
-        kept, size = [], 0.0
+        kept: list[pl.DataFrame] = []
+        size = 0.0
         for batch in self._batches():
             size += batch.estimated_size() + 16 * batch.height * batch.width
             kept = [*kept, batch] if size <= _KEPT_BYTES else []

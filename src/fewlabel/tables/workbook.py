@@ -39,6 +39,7 @@ class Workbook(Source):
 
     def __init__(self, path: Path, options: ReadOptions, expect: Sequence[str]) -> None:
         super().__init__(path)
+        self.grid: list[list[Cell]] = []
         try:
             with warnings.catch_warnings(action="ignore"):  # about styles that we do not use
                 self._load(options.sheet, expect)

@@ -29,7 +29,8 @@ def read_probabilities(frame: pl.DataFrame, names: Sequence[str]) -> Array:
         wrong = text.filter(text.is_not_null() & ~numbers.is_between(0, 1).fill_null(False))
         if len(wrong):
             raise InputError(
-                f"{name!r} holds {listing(wrong, 2)}; a probability is from 0 to 1, or has a percent sign."
+                f"{name!r} holds {listing(wrong, 2)}; a probability is "
+                "from 0 to 1, or has a percent sign."
             )
         columns.append(numbers.to_numpy())
     return np.column_stack(columns)
@@ -59,7 +60,8 @@ class Claims:
             codes = [_class_in(name, keys) for name in names]
             if None in codes or len(set(codes)) != len(classes):
                 raise InputError(
-                    f"Give one --probability column for each of {listing(classes)}, with a name that ends in its class."
+                    "Give one --probability column for each of "
+                    f"{listing(classes)}, with a name that ends in its class."
                 )
             return cls(names, [code for code in codes if code is not None])
         if positive is not None:

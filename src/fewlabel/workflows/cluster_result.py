@@ -45,7 +45,8 @@ class ClusterResult(Result):
         ]
         kept = ", ".join(f"{n:,} of {count(given, noun)}" for n, given, noun in guides if given)
         return [
-            f"Put {count(self.rows, 'row')} in {count(len(sizes), 'cluster')}, named in the column {self.column!r}.",
+            f"Put {count(self.rows, 'row')} in "
+            f"{count(len(sizes), 'cluster')}, named in the column {self.column!r}.",
             f"The largest has {count(max(sizes), 'row')} and the smallest {min(sizes):,}.",
             f"It kept {kept}." if kept else "Nothing guided it; a few labels or pairs would.",
         ]

@@ -58,7 +58,9 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
         raise InputError(f"--clusters is {clusters}; give a number from 2 to {MAX_CLASSES:,}.")
     source = settings.open(file, settings.label, settings.id)
     label, id_column = (name and source.find(name) for name in (settings.label, settings.id))
-    pair_files = [path and Path(path) for path in (settings.must_link, settings.cannot_link)]
+    pair_files = [
+        Path(path) if path else None for path in (settings.must_link, settings.cannot_link)
+    ]
     out = table_destination(
         source, settings, "clustered", [label] if label else [], [p for p in pair_files if p]
     )
@@ -72,10 +74,12 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
         raise InputError(f"There are only {len(frame):,} rows; ask for fewer clusters than that.")
     if settings.method == "agglomerative" and len(frame) > MAX_ROWS:
         raise InputError(
-            f"agglomerative takes at most {MAX_ROWS:,} rows, not {len(frame):,}; choose another --method."
+            f"agglomerative takes at most {MAX_ROWS:,} rows, not "
+            f"{len(frame):,}; choose another --method."
         )
     if label and (sample.draws < 0).any():
-        _, y, notices = read_target(sample, label, "classification", settings)
+        target, notices = read_target(sample, label, "classification", settings)
+        y = target.read(frame[label])
     if (n_classes := len(set(y) - {None})) > clusters:
         raise InputError(
             f"{label!r} names {n_classes} classes; ask for that many clusters or more."
@@ -87,7 +91,7 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
         pairs.append(found)
         notices += said
     try:
-        constraints = methods.Constraints.of(len(frame), y, *pairs, missing_label=None)
+        constraints = methods.Constraints.of(len(frame), y, pairs[0], pairs[1], missing_label=None)
     except methods.ContradictionError as error:
         raise methods.ContradictionError(error.chain, names.names.__getitem__) from None
 
@@ -148,7 +152,7 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
                 settings.seed,
             ),
         )
-    return replace(result, report=page and str(page))
+    return replace(result, report=str(page) if page else None)
 
 
 def _assign(
@@ -173,7 +177,8 @@ def _assign(
     if len(rest):
         codes[rest] = model.predict(points[rest])
     order = np.argsort(-np.bincount(codes, minlength=n_clusters), kind="stable")
-    titles, taken = [], constraints.labels.classes.tolist()
+    titles: list[str] = []
+    taken = constraints.labels.classes.tolist()
     for name in model.cluster_names_[order]:
         number = sum(title not in taken for title in titles) + 1
         titles.append(name or (free_name(f"new {number}", taken) if taken else str(number)))

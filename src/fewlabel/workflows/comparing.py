@@ -29,7 +29,7 @@ from fewlabel.workflows.workers import Workers, connect
 
 @dataclass(frozen=True, kw_only=True)
 class CompareOptions(LearningOptions):
-    """``out`` takes the ranking as a table. Many methods run, so the sample of blanks is smaller."""
+    """``out`` takes the ranking as a table. Many methods run, so on fewer blank rows."""
 
     method: Sequence[str] = ()
     max_unlabeled: int = 5_000
@@ -53,8 +53,10 @@ class CompareResult(Result):
             if row.versus_best and row.versus_best.low <= 0 <= row.versus_best.high
         ]
         return [
-            f"Compared {count(len(rest) + 1, 'method')} on the same folds of {count(self.labeled, 'label')} in {self.label!r}.",
-            f"{best.method} came first, with {self._name} {self._shown(best.score)}, and {count(len(close), 'other')} came too close to tell apart.",
+            f"Compared {count(len(rest) + 1, 'method')} on the same folds of "
+            f"{count(self.labeled, 'label')} in {self.label!r}.",
+            f"{best.method} came first, with {self._name} {self._shown(best.score)}, and "
+            f"{count(len(close), 'other')} came too close to tell apart.",
             "The winner's score is a little too hopeful, since it won on these very rows.",
         ]
 
@@ -101,10 +103,9 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
     label = source.find(label)
     if settings.out is not None and source.path.is_dir() and not is_table_name(Path(settings.out)):
         raise InputError("The ranking is one table; end --out in .csv or another format.")
-    out = settings.out and table_destination(
-        Frame(source.path, pl.DataFrame(schema=["method"])), settings, "", [label]
-    )
-    page = page_destination(Path(out or next_name(source.path, "compared")), settings)
+    one_table = Frame(source.path, pl.DataFrame(schema=["method"]))
+    out = table_destination(one_table, settings, "", [label]) if settings.out else None
+    page = page_destination(out or next_name(source.path, "compared"), settings)
     with connect(settings.scheduler) as workers:
         table = LabeledTable.read(
             source, label, settings, workers if source.path.is_dir() else Workers()
@@ -131,7 +132,7 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
         label=label,
         rows=table.sample.n_rows,
         labeled=int(table.known.sum()),
-        classes=[] if found.task == "regression" else sorted(set(table.y[table.known])),
+        classes=table.target.classes,
         metric=found.metric,
         ranking=found.ranking,
         warnings=table.notices + failures,

@@ -141,13 +141,18 @@ def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
     added = AddedColumns.find(theirs.frame, label)
     skipped = {
         label,
-        *(name for found in AddedColumns.find_all(theirs.frame) for name in found.names),
+        *(n for found in AddedColumns.find_all(theirs.frame) for n in (found.label, *found.names)),
     }
     shared = [name for name in old.headers if name in new.headers and name not in skipped]
-    # A row is found by its place or, since either file may have been sorted, by its cells.
-    here = {(key, value) for *keys, value in _labels(ours, twin, shared) for key in keys}
-    still_labeled = {key for key, _ in here}
-    typed = _labels(theirs, label, shared)
+    kept, typed = _labels(ours, twin, shared), _labels(theirs, label, shared)
+    # A row is known by its cells or, if neither file was sorted, by its place.
+    places, still_labeled = (
+        {(place, cells) for place, cells, _ in kept},
+        {cells for _, cells, _ in kept},
+    )
+    in_order = all((place, cells) in places for place, cells, _ in typed if cells in still_labeled)
+    here = {(cells, value) for _, cells, value in kept}
+    here |= {(place, value) for place, _, value in kept if in_order}
     copied = np.zeros(len(typed), dtype=bool)
     if "filled" in added.by_kind:
         filled = [
@@ -165,7 +170,7 @@ def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
 
 
 def _labels(sample: Sample, label: str, columns: list[str]) -> list[tuple[str, str, str]]:
-    """Each labeled row's place, its cells and its label, in a form that outlasts a change of format."""
+    """Each labeled row's place, cells and label, in a form that outlasts a change of format."""
     texts = [
         as_text(sample.frame[name]).fill_null("").str.strip_chars().str.strip_suffix(".0")
         for name in columns

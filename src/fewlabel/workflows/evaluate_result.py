@@ -62,15 +62,20 @@ class EvaluateResult(Result):
         if before is None:
             return [
                 *lines,
-                f"With every class counted equally, it is {percent_range(self.scores.balanced_accuracy)}.",
+                "With every class counted equally, it is "
+                f"{percent_range(self.scores.balanced_accuracy)}.",
             ]
-        gap = f"The stated confidence is off by {100 * before.calibration_error:.1f} points on average"
+        gap = (
+            "The stated confidence is off by "
+            f"{100 * before.calibration_error:.1f} points on average"
+        )
         if after is None:
             return [*lines, f"{gap}, and the log loss is {before.log_loss:.3f}."]
         gain = f"the log loss goes from {before.log_loss:.3f} to {after.log_loss:.3f}"
         return [
             *lines,
-            f"{gap}, and by {100 * after.calibration_error:.1f} after calibration; {gain} (both out of fold).",
+            f"{gap}, and by {100 * after.calibration_error:.1f} after "
+            f"calibration; {gain} (both out of fold).",
         ]
 
 

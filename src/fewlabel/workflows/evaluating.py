@@ -43,7 +43,7 @@ class EvaluateOptions(FileOptions):
 
 
 def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
-    """Score the column ``predicted``, or the ``probability`` columns, against the column ``label``."""
+    """Score the ``predicted`` column, or the ``probability`` columns, against ``label``."""
     settings = EvaluateOptions(**options).with_page_as_out()
     source = settings.open(file, label)
     label = source.find(label)
@@ -51,7 +51,8 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
     claimed = [source.find(name) for name in settings.probability]
     if not (guess or claimed) or label in (guess, *claimed):
         raise InputError(
-            "Name the predictions with --predicted or --probability, in columns other than the label."
+            "Name the predictions with --predicted or "
+            "--probability, in columns other than the label."
         )
     if settings.out is not None and not settings.calibrate:
         raise InputError(
@@ -61,7 +62,7 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
     page = page_destination(out or next_name(source.path, "evaluated"), settings)
 
     sample = Scanner(label, BlankRule(settings.blank), 0, settings.seed).scan(source)
-    target, y, notices = read_target(
+    target, notices = read_target(
         sample, label, settings.task or ("classification" if claimed else None), settings
     )
     frame, ours = sample.frame, _our_columns(sample.frame, [guess, *claimed])
@@ -72,7 +73,7 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
             "There is nothing to calibrate; name the probabilities with --probability."
         )
     rows = _rows_to_score(frame, guess, claimed, ours, notices)
-    frame, y = frame.filter(rows), y[rows]
+    frame, y = frame.filter(rows), target.read(frame[label])[rows]
     guesses = BlankRule(["?"]).spellings(frame[guess]) if guess else None
     result = EvaluateResult(
         task=target.task,
@@ -98,7 +99,7 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
         write_page(
             page, evaluate_page(result, versions, numbers, source.path.name, command, settings.seed)
         )
-    return replace(result, report=page and str(page))
+    return replace(result, report=str(page) if page else None)
 
 
 def _our_columns(frame: pl.DataFrame, names: Sequence[str | None]) -> AddedColumns | None:
@@ -129,7 +130,10 @@ def _rows_to_score(
             f"Fewer than two labeled rows are rows {cause}; label some of those, picked at random."
         )
     if given.any():
-        message = f"Skipped {count(given.sum(), 'row')} whose source is 'given', which would all score as right."
+        message = (
+            f"Skipped {count(given.sum(), 'row')} whose source is "
+            "'given', which would all score as right."
+        )
         notices.append(Notice("given_rows", message))
     if n_bare := (~rows & ~given).sum():
         notices.append(
@@ -140,7 +144,10 @@ def _rows_to_score(
         and (ours.keywords(frame, "ask") == "uncertain").fill_null(False).to_numpy()[rows].mean()
         > 0.2
     ):
-        message = "Many of these rows were picked for being hard, so the score is too gloomy; label rows picked at random."
+        message = (
+            "Many of these rows were picked for being hard, so the score is "
+            "too gloomy; label rows picked at random."
+        )
         notices.append(Notice("shift", message))
     return np.asarray(rows)
 
@@ -153,7 +160,8 @@ def _numbers(guesses: pl.Series | None, options: EvaluateOptions) -> Array:
     if numbers.has_nulls():
         strays = listing(guesses.filter(numbers.is_null()).unique(maintain_order=True), 3)
         raise InputError(
-            f"The labels are numbers but {guesses.name!r} holds {strays}; fix those, or pass --task classification."
+            f"The labels are numbers but {guesses.name!r} holds {strays}; "
+            "fix those, or pass --task classification."
         )
     return numbers.to_numpy()
 
@@ -175,12 +183,14 @@ def _score_classes(
     true_names = {key(name): name for name in set(y)}
     if names and not names.keys() & true_names.keys():
         raise InputError(
-            f"No prediction ({listing(names.values(), 3)}) is one of the labels ({listing(sorted(set(y)), 3)}); spell them alike."
+            f"No prediction ({listing(names.values(), 3)}) is one of the labels "
+            f"({listing(sorted(set(y)), 3)}); spell them alike."
         )
     names |= true_names
     if len(names) > MAX_CLASSES:
         raise InputError(
-            f"The predictions have over the limit of {MAX_CLASSES:,} classes; check --predicted and --task."
+            f"The predictions have over the limit of {MAX_CLASSES:,} "
+            "classes; check --predicted and --task."
         )
     classes = sorted(names.values())
     positions = {key(name): code for code, name in enumerate(classes)}

@@ -52,7 +52,7 @@ def _scores(findings: Findings, result: FillResult) -> list[Section]:
             "Labels only": findings.labels_only,
             "Always the mean": scores.mean_rmse,
         }
-        growth = {n: rmse_interval(values[counted, 0] - held.truth) for n, values in curve}
+        growth = {n: rmse_interval(values[counted, 0] - held.truth) for n, values in curve.items()}
         return [
             sections.headline(bars, method, percent=False),
             sections.errors(held.truth, held.predicted, scores, model.margin_),
@@ -70,7 +70,7 @@ def _scores(findings: Findings, result: FillResult) -> list[Section]:
     )
     growth = {
         n: proportion_interval(s[counted].argmax(axis=1) == held.truth, held.weights)
-        for n, s in curve
+        for n, s in curve.items()
     }
     parts = [
         sections.headline(bars, method, percent=True),

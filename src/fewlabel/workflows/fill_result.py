@@ -53,12 +53,14 @@ class FillResult(Result):
             )
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
             lines.append(
-                f"To do better, type labels into {self.label!r} on the {count(n_asked, 'row')} marked "
+                f"To do better, type labels into {self.label!r} on "
+                f"the {count(n_asked, 'row')} marked "
                 f"in {self.ask_column!r}, and run fill on that file."
             )
         if self.ask["recheck"]:
             lines.append(
-                f"Please recheck {count(self.ask['recheck'], 'given label')}, marked so in {self.ask_column!r}."
+                "Please recheck "
+                f"{count(self.ask['recheck'], 'given label')}, marked so in {self.ask_column!r}."
             )
         return lines + [f"Saved the model as {self.model}."] * bool(self.model)
 
@@ -79,8 +81,10 @@ class FillResult(Result):
     def _how_good(self) -> str:
         if self.scores is None:
             return (
-                f"{'Accuracy' if self.classes else 'The error'} cannot be estimated yet: that takes at least "
-                f"8 labels on rows picked at random{', and two of most classes' * bool(self.classes)}."
+                f"{'Accuracy' if self.classes else 'The error'} cannot be "
+                "estimated yet: that takes at least "
+                "8 labels on rows picked at "
+                f"random{', and two of most classes' * bool(self.classes)}."
             )
         if isinstance(self.scores, NumberScores):
             lead, name, words = "", "typical error (RMSE)", error_words(self.scores)
@@ -88,9 +92,15 @@ class FillResult(Result):
             lead = f"{rarest_classes(self.scores)}; overall, " * self._warned("imbalance")
             name, words = "accuracy", accuracy_words(self.scores)
         if self._warned("shift"):
-            sentence = f"{lead}the {name} on the filled rows is unknown, as they differ from the labeled rows, where it is {words}."
+            sentence = (
+                f"{lead}the {name} on the filled rows is unknown, as they differ "
+                f"from the labeled rows, where it is {words}."
+            )
         else:
-            sentence = f"{lead}the estimated {name} on {'the filled' if self.filled else 'such'} rows is {words}."
+            sentence = (
+                f"{lead}the estimated {name} on "
+                f"{'the filled' if self.filled else 'such'} rows is {words}."
+            )
         return sentence[0].upper() + sentence[1:]
 
     def _whether_blanks_helped(self) -> str:
@@ -120,10 +130,14 @@ class FillResult(Result):
         wanted = f"{100 * threshold.accuracy:g}%"
         if threshold.confidence is None:
             return (
-                f"No confidence can promise {wanted} accuracy yet, so every prediction is marked for review; "
-                f"it would take about {threshold.labels_needed:,} more labels on rows picked at random."
+                f"No confidence can promise {wanted} accuracy yet, so "
+                "every prediction is marked for review; "
+                f"it would take about {threshold.labels_needed:,} more "
+                "labels on rows picked at random."
             )
         return (
-            f"The {count(self.filled - self.review, 'prediction')} with a confidence of {threshold.confidence:.3f} or more "
-            f"reach {wanted} accuracy, with 90% certainty; the other {self.review:,} are marked for review."
+            f"The {count(self.filled - self.review, 'prediction')} with a "
+            f"confidence of {threshold.confidence:.3f} or more "
+            f"reach {wanted} accuracy, with 90% certainty; the other "
+            f"{self.review:,} are marked for review."
         )

@@ -86,7 +86,8 @@ class Filler:
         ]
         kinds += ["review"] * (usage.review_below is not None)
         kinds += [f"p_{name}" for name in classes] * probabilities
-        taken, names = [name for name in columns if name not in earlier.names], {}
+        taken = [name for name in columns if name not in earlier.names]
+        names: dict[str, str] = {}
         for kind in kinds:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
         shares = fitted.class_prior_ if usage.balanced else None

@@ -91,7 +91,8 @@ def _fit(table: LabeledTable, options: FillOptions) -> AutoClassifier | AutoRegr
     is_numeric = table.target.task == "regression"
     if is_numeric and (options.balanced or options.min_accuracy or options.probabilities):
         raise InputError(
-            f"{table.label!r} holds numbers, and --balanced, --min-accuracy and --probabilities are "
+            f"{table.label!r} holds numbers, and --balanced, "
+            "--min-accuracy and --probabilities are "
             "for classes; leave them out, or pass --task classification."
         )
     kind = AutoRegressor if is_numeric else AutoClassifier
@@ -119,7 +120,8 @@ def _method(table: LabeledTable, options: FillOptions) -> BaseEstimator | None:
     )
     if options.save is not None and estimator is not None and not has_plain_form(estimator):
         raise InputError(
-            f"A model file cannot hold {options.method}; leave out --save, or use the default method."
+            f"A model file cannot hold {options.method}; leave out "
+            "--save, or use the default method."
         )
     return estimator
 
@@ -138,11 +140,11 @@ def _usage(
         table.target.decimal,
     )
     if isinstance(model, AutoRegressor):
-        finest = min(model.margin_, np.nanstd(table.y))
+        finest = min(model.margin_, float(np.nanstd(table.y)))
         return replace(usage, digits=int(np.clip(4 - np.log10(finest), 0, 15))) if finest else usage
-    threshold = findings.threshold
-    # Where nothing can be promised, everything is for review.
-    review_below = threshold and (2.0 if threshold.confidence is None else threshold.confidence)
+    review_below = None
+    if threshold := findings.threshold:  # where nothing can be promised, all is for review
+        review_below = 2.0 if threshold.confidence is None else threshold.confidence
     return replace(usage, balanced=options.balanced, review_below=review_below)
 
 

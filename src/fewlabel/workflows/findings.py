@@ -46,13 +46,14 @@ class Findings:
         labels_only, threshold, wanted = None, None, options.min_accuracy
         if isinstance(model, AutoRegressor):
             held, labels_only = model.held_out_.counted(), model.labels_only_rmse_
-            scores = model.rmse_ and NumberScores.of(held.truth, held.predicted, CROSS_VALIDATED)
+            if model.rmse_ is not None:
+                scores = NumberScores.of(held.truth, held.predicted, CROSS_VALIDATED)
         elif model.accuracy_ is not None:
             final, alone = (
                 held_out(model, kind, options.balanced) for kind in ("predicted", "labels_only")
             )
-            scores = final.scores(CROSS_VALIDATED)
-            labels_only = proportion_interval(alone.hits, alone.weights, CROSS_VALIDATED)
+            scores = final.scores(model.inflation_)
+            labels_only = proportion_interval(alone.hits, alone.weights, model.inflation_)
             if wanted and not any(notice.code == "shift" for notice in notices):
                 threshold = find_threshold(
                     np.asarray(final.confidence), final.hits, wanted, final.weights
@@ -105,7 +106,7 @@ def _audits(table: LabeledTable, model: AutoClassifier | AutoRegressor) -> list[
     y, known, classes, shares = table.y, table.known, [], None
     if isinstance(model, AutoClassifier):
         y = np.where(known, model.label_distributions_.argmax(axis=1), np.nan)
-        classes, shares = model.classes_.tolist(), model.accuracy_ and model.class_prior_
+        classes, shares = model.classes_.tolist(), model.class_prior_ if model.accuracy_ else None
     # Rows that were labeled class by class are unlike the rest, which the estimate allows for.
     by_class = any(notice.code == "chosen_by_class" for notice in model.notices_)
     at_random = known & ~table.fit_options["picked"]

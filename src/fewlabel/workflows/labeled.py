@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from fewlabel.auto.design import most_blanks
 from fewlabel.core import Array
 from fewlabel.errors import InputError, Notice
 from fewlabel.features.columns import levels_of
@@ -23,15 +24,15 @@ from fewlabel.workflows.workers import Workers
 
 def read_target(
     sample: Sample, label: str, task: str | None, options: FileOptions
-) -> tuple[Target, Array, list[Notice]]:
-    """What the labels mean, the target for the sampled rows, and what to tell the user."""
+) -> tuple[Target, list[Notice]]:
+    """What the labels mean, and what to tell the user."""
     rule = BlankRule(options.blank)
     notices = rule.review(label, sample.blanks)
     spellings = rule.spellings(sample.frame[label])
     target = interpret(spellings, task, exact=options.exact_labels, decimal=options.decimal)
     if not (sample.blanks or options.blank):
         refuse_doubtful_minus_one(label, target)
-    return target, target.read(spellings), notices + target.notices
+    return target, notices + target.notices
 
 
 def features_of(
@@ -73,8 +74,10 @@ class LabeledTable:
         options.progress("Reading the file", 0)
         scanner = Scanner(label, BlankRule(options.blank), options.max_unlabeled, options.seed)
         sample = scanner.scan(source, workers)
+        target, notices = read_target(sample, label, options.task, options)
+        sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
         frame, known = sample.frame, sample.draws < 0
-        target, y, notices = read_target(sample, label, options.task, options)
+        y = target.read(frame[label])
         added = AddedColumns.find(frame, label)
         X, roles = features_of(frame, source, options, label, group, *added.names)
         model_options = {
@@ -120,12 +123,14 @@ def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
         )
         if day_first is None:
             raise InputError(
-                f"The dates in {cells.name!r} could have the day or the month first; pass --day-first or --month-first."
+                f"The dates in {cells.name!r} could have the day or the month "
+                "first; pass --day-first or --month-first."
             )
         times = parse_days(text, day_first)
     if n_missing := int(times.is_null().to_numpy()[known].sum()):
         raise InputError(
-            f"{cells.name!r} has no date or number on {count(n_missing, 'labeled row')}; fill those in, or leave out --time."
+            f"{cells.name!r} has no date or number on "
+            f"{count(n_missing, 'labeled row')}; fill those in, or leave out --time."
         )
     return times.fill_null(np.inf).to_numpy()
 
@@ -137,14 +142,17 @@ def _notices(sample: Sample, source: Source, added: AddedColumns) -> list[Notice
             len(sample.edited) > 10
         )
         message = (
-            f"{added.by_kind.get('filled')!r} was changed by hand on {count(len(sample.edited), 'row')} ({rows}), "
-            f"and those changes stay only in {source.path.name}; type labels into {added.label!r} for them to count."
+            f"{added.by_kind.get('filled')!r} was changed by hand on "
+            f"{count(len(sample.edited), 'row')} ({rows}), "
+            f"and those changes stay only in {source.path.name}; type labels "
+            f"into {added.label!r} for them to count."
         )
         notices.append(Notice("edited_filled", message))
     if len(sample.frame) < sample.n_rows:
         message = (
-            f"Learned from all labeled rows and a random sample of {(sample.draws >= 0).sum():,} of "
-            f"the {sample.blanks.total():,} blank ones; --max-unlabeled sets how many."
+            "Learned from all labeled rows and a random sample of "
+            f"{(sample.draws >= 0).sum():,} of "
+            f"the {sample.blanks.total():,} blank ones; --max-unlabeled sets the most."
         )
         notices.append(Notice("sampled", message))
     return notices

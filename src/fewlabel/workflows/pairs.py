@@ -77,14 +77,17 @@ class RowNames:
             return InputError(f"A line of {path.name} has only one cell; give two on each line.")
         if n_rows:
             return InputError(
-                f"{n_rows} rows have {name!r} in {self.column!r}; choose an --id column without repeats."
+                f"{n_rows} rows have {name!r} in {self.column!r}; "
+                "choose an --id column without repeats."
             )
         if self.column:
             return InputError(
-                f"{path.name} names {name!r}, which is not in {self.column!r}; fix or remove that pair."
+                f"{path.name} names {name!r}, which is not in "
+                f"{self.column!r}; fix or remove that pair."
             )
         return InputError(
-            f"{path.name} names row {name!r}, but the rows are {self.names[0]} to {self.names[-1]}, as a "
+            f"{path.name} names row {name!r}, but the rows are "
+            f"{self.names[0]} to {self.names[-1]}, as a "
             "spreadsheet numbers them; fix that pair, or pass --id if these are IDs."
         )
 

@@ -51,14 +51,18 @@ def percent_range(score: Interval) -> str:
 
 
 def accuracy_words(scores: ClassScores) -> str:
-    guess = f"always guessing {scores.commonest_class!r} would get {scores.commonest_accuracy.estimate:.0%}"
+    guess = (
+        f"always guessing {scores.commonest_class!r} would get "
+        f"{scores.commonest_accuracy.estimate:.0%}"
+    )
     return f"{percent_range(scores.accuracy)}; {guess}"
 
 
 def error_words(scores: NumberScores) -> str:
     rmse = scores.rmse
     return (
-        f"{amount(rmse.estimate)} (95% interval {amount(rmse.low)} to {amount(rmse.high)}), with MAE "
+        f"{amount(rmse.estimate)} (95% interval {amount(rmse.low)} "
+        f"to {amount(rmse.high)}), with MAE "
         f"{amount(scores.mae.estimate)} and R² {scores.r2.estimate:.2f}; always guessing the mean "
         f"would be off by {amount(scores.mean_rmse.estimate)}"
     )

@@ -77,6 +77,13 @@ class Sample:
     blanks: Counter[str]
     edited: Array
 
+    def thinned(self, most: int) -> "Sample":
+        """With no more than ``most`` blank rows."""
+        kept = np.sort(np.argsort(self.draws, kind="stable")[: (self.draws < 0).sum() + most])
+        return replace(
+            self, frame=self.frame[kept], positions=self.positions[kept], draws=self.draws[kept]
+        )
+
 
 @dataclass(frozen=True)
 class Scanner:
@@ -121,34 +128,27 @@ class Scanner:
                 )
             lengths = batch.select(pl.col(pl.String).str.len_chars().max())
             longest = max((n or 0 for row in lengths.rows() for n in row), default=0)
-            kept = self._kept(draws, batch.width)
-            yield Sample(
-                batch[rows[kept]],
-                rows[kept],
-                draws[kept],
-                len(rows),
-                (len(batch),),
-                longest,
-                blanks,
-                edited,
+            yield self._thinned(
+                Sample(batch[rows], rows, draws, len(rows), (len(batch),), longest, blanks, edited)
             )
 
-    def _kept(self, draws: Array, width: int) -> Array:
-        most = len(draws) if self.most is None else min(self.most, _SAMPLE_CELLS // width)
-        return np.sort(np.argsort(draws, kind="stable")[: (draws < 0).sum() + most])
+    def _thinned(self, sample: Sample) -> Sample:
+        if self.most is None:
+            return sample
+        return sample.thinned(min(self.most, _SAMPLE_CELLS // sample.frame.width))
 
     def _merged(self, first: Sample | None, second: Sample) -> Sample:
         if first is None:
             return second
-        offset, draws = sum(first.lengths), np.r_[first.draws, second.draws]
-        kept = self._kept(draws, first.frame.width)
-        return Sample(
-            pl.concat([first.frame, second.frame], how="diagonal_relaxed")[kept],
-            np.r_[first.positions, offset + second.positions][kept],
-            draws[kept],
+        offset = sum(first.lengths)
+        both = Sample(
+            pl.concat([first.frame, second.frame], how="diagonal_relaxed"),
+            np.r_[first.positions, offset + second.positions],
+            np.r_[first.draws, second.draws],
             first.n_rows + second.n_rows,
             first.lengths + second.lengths,
             max(first.longest_cell, second.longest_cell),
             first.blanks + second.blanks,
             np.r_[first.edited, offset + second.edited],
         )
+        return self._thinned(both)

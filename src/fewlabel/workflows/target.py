@@ -72,10 +72,18 @@ class Target:
     notices: list[Notice]
     decimal: str = "."
 
-    def read(self, spellings: pl.Series) -> Array:
+    @property
+    def classes(self) -> list[str]:
+        return sorted({name for name in self.meanings.values() if isinstance(name, str)})
+
+    def read(self, cells: pl.Series) -> Array:
         """A target for an estimator, with None or NaN for its blanks."""
         dtype = pl.Float64 if self.task == "regression" else pl.String
-        return spellings.replace_strict(self.meanings, default=None, return_dtype=dtype).to_numpy()
+        return (
+            as_text(cells)
+            .replace_strict(self.meanings, default=None, return_dtype=dtype)
+            .to_numpy()
+        )
 
 
 def interpret(
@@ -91,19 +99,22 @@ def interpret(
     name, given = spellings.name, spellings.drop_nulls()
     if given.is_empty():
         raise InputError(
-            f"{name!r} has no labels yet; type a few, or pass --start to learn which rows to label first."
+            f"{name!r} has no labels yet; type a few, or pass --start "
+            "to learn which rows to label first."
         )
     mark = decimal or ("," if decimal_evidence(given) == "," else ".")
     numbers = parse_numbers(given, mark)
     if task == "regression" or (task is None and _is_quantity(given, numbers)):
         if numbers.has_nulls():
             raise InputError(
-                f"{name!r} holds numbers but also {listing(given.filter(numbers.is_null()).unique().sort(), 3)}; "
+                f"{name!r} holds numbers but also "
+                f"{listing(given.filter(numbers.is_null()).unique().sort(), 3)}; "
                 "fix those cells, name them with --blank, or pass --task classification."
             )
         if decimal is None and decimal_evidence(given) == "?" and given.str.contains(",").any():
             raise InputError(
-                f"The comma in {given.filter(given.str.contains(','))[0]!r} ({name!r}) may be a decimal "
+                "The comma in "
+                f"{given.filter(given.str.contains(','))[0]!r} ({name!r}) may be a decimal "
                 "comma or a thousands separator; pass --decimal ',' or --decimal '.'."
             )
         return Target("regression", dict(zip(given, numbers, strict=True)), [], mark)
@@ -142,20 +153,26 @@ def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
         groups.setdefault(spelling if exact else class_key(spelling), []).append(spelling)
     if counts.total() > 50 and len(groups) > 0.9 * counts.total():
         raise InputError(
-            f"Nearly all {counts.total():,} labels in {name!r} differ, so it looks like an ID or free "
+            f"Nearly all {counts.total():,} labels in {name!r} "
+            "differ, so it looks like an ID or free "
             "text; choose a column whose classes repeat."
         )
     if len(groups) > MAX_CLASSES:
         raise InputError(
             f"{name!r} has {len(groups):,} classes and the limit is {MAX_CLASSES:,}; merge some."
         )
-    meanings, merges = {}, []
+    meanings: dict[str, str] = {}
+    merges = []
     for spellings in groups.values():
         chosen = spellings[0] if exact else spellings[0].strip()
         meanings |= dict.fromkeys(spellings, chosen)
         if len(spellings) > 1:
             merges.append(f"{listing(spellings)} as {chosen!r}")
-    message = f"Read {'; '.join(merges[:10])}{' and so on' * (len(merges) > 10)} (--exact-labels keeps them apart)."
+    message = (
+        "Read "
+        f"{'; '.join(merges[:10])}{' and so on' * (len(merges) > 10)} "
+        "(--exact-labels keeps them apart)."
+    )
     return Target("classification", meanings, [Notice("merged_labels", message)] if merges else [])
 
 

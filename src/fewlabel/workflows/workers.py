@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 
 from fewlabel.errors import InputError
 
-_Shared, _Part, _Out = TypeVar("_Shared"), TypeVar("_Part"), TypeVar("_Out")
+_Shared = TypeVar("_Shared")
+_Part = TypeVar("_Part")
+_Out = TypeVar("_Out")
 _PATIENCE = 5  # seconds
 
 

@@ -43,7 +43,7 @@ def write_annotated(
     workers: Workers | None = None,
     progress: Progress,
 ) -> Counter[str]:
-    """Write the table, whose parts have ``lengths`` rows, and count the keywords in some columns."""
+    """Write the table, whose parts have ``lengths`` rows, and count the ``counted`` keywords."""
     workers, starts = workers or Workers(), np.cumsum([0, *lengths]).tolist()
     parts = parts_of(source, workers)
 

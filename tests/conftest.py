@@ -1,0 +1,122 @@
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.datasets import load_digits, make_moons
+from threadpoolctl import threadpool_limits
+from typer.testing import CliRunner
+
+from fewlabel.cli import app
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_thread():
+    with threadpool_limits(1):  # the tests run side by side
+        yield
+
+
+@dataclass
+class Problem:
+    """Rows with their true labels, of which only those under `known` may be shown."""
+
+    X: np.ndarray
+    truth: np.ndarray
+    known: np.ndarray
+
+    @property
+    def y(self):
+        return np.where(self.known, self.truth, -1)
+
+    def accuracy(self, predicted):
+        return np.mean((predicted == self.truth)[~self.known])
+
+
+def _first_of_each(truth, n):
+    return np.isin(np.arange(len(truth)), [np.flatnonzero(truth == c)[:n] for c in set(truth)])
+
+
+@pytest.fixture
+def moons():
+    X, truth = make_moons(400, noise=0.06, random_state=0)
+    return Problem(X, truth, _first_of_each(truth, 2))
+
+
+@pytest.fixture(scope="session")
+def digits():
+    X, truth = load_digits(return_X_y=True)
+    rows = np.random.default_rng(0).permutation(len(X))[:900]
+    return Problem(X[rows], truth[rows], np.arange(900) < 70)
+
+
+@pytest.fixture
+def blobs():
+    """Two normal classes, three deviations apart along the first of ten columns."""
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=600)
+    X = rng.normal(size=(600, 10))
+    X[:, 0] += 3 * truth
+    return Problem(X, truth, _first_of_each(truth, 6))
+
+
+@pytest.fixture(params=[pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
+def frame_of(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def customers():
+    """A small business table whose `truth` depends on `spend` and `plan`; 60 rows have a label."""
+    rng, n = np.random.default_rng(1), 240
+    leaves = rng.random(n) < 0.4
+    truth = pl.Series(np.where(leaves, "leaves", "stays"))
+    return pl.DataFrame(
+        {
+            "id": [f"{number:06}" for number in range(n)],
+            "spend": np.round(np.exp(rng.normal(7 + 1.2 * leaves, 0.6)), 2),
+            "share": np.round(rng.random(n), 2),
+            "plan": np.where(rng.random(n) < 0.2 + 0.6 * leaves, "monthly", "yearly"),
+            "joined": (np.datetime64("2020-01-01") + rng.integers(2000, size=n)).astype(str),
+            "status": truth.set(pl.Series(np.arange(n) % 4 > 0), None),
+            "truth": truth,
+        }
+    )
+
+
+@pytest.fixture
+def table(customers, tmp_path):
+    customers.drop("truth").write_csv(tmp_path / "t.csv")
+    return tmp_path / "t.csv"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs a command in `tmp_path`. It gives the JSON, or with `fails` the one line of error."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        monkeypatch.setenv(name, "1")
+
+    def run(*words, fails=False, text=False):
+        flags = ["--jobs", "1"] + ([] if text else ["--json", "--quiet"])
+        result = CliRunner().invoke(app, [*map(str, words), *flags], catch_exceptions=False)
+        assert result.exit_code == (2 if fails else 0), result.output
+        if fails:
+            assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+            return result.stderr
+        return result.stdout if text else json.loads(result.stdout)
+
+    return run
+
+
+@pytest.fixture
+def fill(cli):
+    """`fewlabel fill` with a quick method and no report, for tests that are about neither."""
+
+    def run(path, *words, label="status", **options):
+        return cli(
+            "fill", path, "--label", label, "--method", "logistic", "--no-report", *words, **options
+        )
+
+    return run

@@ -1,0 +1,98 @@
+import datetime as dt
+
+import numpy as np
+import polars as pl
+import pytest
+
+from fewlabel import InputError, TableEncoder
+from fewlabel.features.dates import parse_days
+from fewlabel.features.numbers import parse_numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "number"),
+    [
+        ("1,234.5", ".", 1234.5),
+        ("1.234,5", ",", 1234.5),
+        ("1 234,5 €", ",", 1234.5),
+        ("-$3", ".", -3),
+        ("¥１２", ".", 12),
+        ("12.5%", ".", 0.125),
+        ("(40)", ".", -40),
+        ("1e3", ".", 1000),
+        ("1,2", ".", None),
+        ("inf", ".", None),
+        ("soon", ".", None),
+    ],
+)
+def test_numbers_as_people_type_them(text, mark, number):
+    assert parse_numbers(pl.Series([text]), mark).item() == number
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d.%m.%Y",
+        "%d/%m/%y",
+        "%d %B %Y",
+        "%b %d, %Y",
+        "%Y%m%d",
+        "%Y-%m-%dT00:00:00",
+    ],
+)
+def test_dates_survive_any_usual_spelling(spelling):
+    days = np.random.default_rng(0).integers(11_000, 22_000, 50).tolist()
+    texts = [(dt.date(1970, 1, 1) + dt.timedelta(day)).strftime(spelling) for day in days]
+    assert parse_days(pl.Series(texts)).to_list() == days
+
+
+def test_roles_are_detected(frame_of):
+    rng, n = np.random.default_rng(0), 120
+    table = {
+        "row": np.arange(n),
+        "shuffled id": rng.permutation(n) + 5_000,
+        "key": [f"C-{number:x}" for number in rng.permutation(9_999)[:n]],
+        "same": ["x"] * n,
+        "income": rng.integers(20_000, 90_000, n),
+        "postcode": rng.choice(["01234", "04109", "10115"], n),
+        "day": [f"2024-03-{1 + number % 28:02}" for number in range(n)],
+        "note": [
+            " ".join(rng.choice(["late", "parcel", "refund", "broken", "thanks"], 5))
+            for _ in range(n)
+        ],
+        "评论": ["".join(rng.choice(list("好吃难等快慢贵"), 8)) for _ in range(n)],
+    }
+    roles = [*["ignored"] * 4, "number", "category", "date", "text", "text"]
+    assert list(TableEncoder().fit(frame_of(table)).columns_.values()) == roles
+
+
+def test_new_rows_reuse_the_decisions():
+    old = pl.DataFrame(
+        {"day": ["03/25/2024", "01/02/2024", "04/03/2024"], "price": ["1,5", "1.234,0", "7,25"]}
+    )
+    encoder = TableEncoder().fit(old)
+    new = pl.DataFrame(
+        {"extra": [0], "PRICE": ["1.234"], "day": ["01/02/2024"]}
+    )  # alone, both are ambiguous
+    np.testing.assert_array_equal(encoder.transform(new), encoder.transform(old)[[1]])
+
+
+def test_new_category_and_missing_number_are_no_crash():
+    encoder = TableEncoder().fit(pl.DataFrame({"x": [1.0, 2.0, 3.0], "c": ["a", "b", "a"]}))
+    assert encoder.transform(pl.DataFrame({"x": [None], "c": ["new"]})).tolist() == [[0, 0, 0]]
+    with pytest.raises(InputError, match="'c'"):
+        encoder.transform(pl.DataFrame({"x": [1.0]}))
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        (["01/02/2024", "03/04/2024"], "date_order"),
+        (["1,234", "5,678"], "decimal_mark"),
+        ([*"13579", "oops"], "stray_text"),
+    ],
+)
+def test_doubtful_cells_get_a_notice(cells, code):
+    assert [n.code for n in TableEncoder().fit(pl.DataFrame({"x": cells})).notices_] == [code]

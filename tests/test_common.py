@@ -1,0 +1,134 @@
+"""What every public estimator must do: scikit-learn's checks, and our own."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.utils import estimator_checks as checks
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import fewlabel as fl
+
+SETTINGS = {
+    # The blend itself is too slow for hundreds of fits; `test_blend_passes` covers it.
+    "AutoClassifier": {"estimator": fl.LinearDiscriminantAnalysis(), "cv": 2, "n_jobs": 1},
+    "AutoRegressor": {"estimator": Ridge(), "cv": 2, "n_jobs": 1},
+    "AdaBoostClassifier": {"n_estimators": 8},
+    "CoForestClassifier": {"n_estimators": 5},
+    "CoTrainingRegressor": {"max_iter": 3},
+    "StackingClassifier": {
+        "estimators": [("a", LogisticRegression()), ("b", fl.GaussianNB())],
+        "cv": 3,
+    },
+    "StackingRegressor": {"estimators": [("a", Ridge()), ("b", Ridge(10))], "cv": 3},
+    **{
+        name: {"n_clusters": 3, "n_init": 2}
+        for name in ("COPKMeans", "PCKMeans", "MPCKMeans", "SeededKMeans", "ConstrainedSpectral")
+    },
+}
+ESTIMATORS = [
+    kind(**SETTINGS.get(name, {}))
+    for name in fl.__all__
+    if isinstance(kind := getattr(fl, name), type) and issubclass(kind, BaseEstimator)
+]
+CLASSIFIERS = [e for e in ESTIMATORS if is_classifier(e)]
+REGRESSORS = [e for e in ESTIMATORS if is_regressor(e)]
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def each(estimators):
+    return pytest.mark.parametrize("estimator", estimators, ids=lambda e: type(e).__name__)
+
+
+@parametrize_with_checks(ESTIMATORS)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@each([fl.AutoClassifier(cv=2, n_jobs=1), fl.AutoRegressor(cv=2, n_jobs=1)])
+@pytest.mark.parametrize(
+    "check",
+    [
+        checks.check_fit_idempotent,
+        checks.check_methods_subset_invariance,
+        checks.check_estimators_pickle,
+        checks.check_fit2d_1feature,
+        checks.check_dict_unchanged,
+    ],
+)
+def test_blend_passes(estimator, check):
+    check(type(estimator).__name__, estimator)
+
+
+def three_classes():
+    codes = np.arange(60) % 3
+    X = np.random.default_rng(0).poisson(8 * np.eye(3)[codes][:, [0, 1, 2, 0, 1, 2]] + 0.1)
+    return X.astype(float), codes, np.arange(60) < 18
+
+
+@each(CLASSIFIERS)
+@pytest.mark.parametrize(
+    ("classes", "blank"),
+    [(["a", "b", "c"], None), (["a", "b", "c"], ""), ([3, 10, 70], -1), ([-1, 0, 5], np.nan)],
+)
+def test_blank_is_never_a_class_and_probabilities_are_sound(estimator, classes, blank):
+    X, codes, known = three_classes()
+    y = [classes[code] if shown else blank for code, shown in zip(codes, known, strict=True)]
+    before = copy.deepcopy((X, y))
+    model = clone(estimator).fit(X, y)
+    probabilities = model.predict_proba(X)
+
+    assert model.classes_.tolist() == classes
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert (probabilities >= 0).all()
+    assert (model.predict(X) == model.classes_[probabilities.argmax(axis=1)]).all()
+    assert np.mean(model.predict(X) == np.array(classes)[codes]) > 0.8
+    assert model.score(X, y) == np.mean((model.predict(X) == np.array(classes)[codes])[known])
+    np.testing.assert_equal((X, y), before)
+    if not isinstance(model, fl.LabeledOnly):
+        assert (model.transduction_[known] == np.array(classes)[codes[known]]).all()
+        np.testing.assert_allclose(model.label_distributions_.sum(axis=1), 1)
+
+
+@each(CLASSIFIERS)
+def test_minus_one_and_one_beside_nan_are_two_classes(estimator):
+    X, codes, known = three_classes()
+    model = clone(estimator).fit(X, np.where(known, np.where(codes, 1.0, -1.0), np.nan))
+    assert model.classes_.tolist() == [-1, 1]
+    assert set(model.predict(X)) == {-1, 1}
+
+
+@each(CLASSIFIERS)
+def test_one_label_a_class_is_enough(estimator):
+    X, codes, _ = three_classes()
+    model = clone(estimator).fit(X, np.where(np.arange(60) < 3, codes, -1))
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert np.isfinite(model.predict_proba(X)).all()
+
+
+@each(CLASSIFIERS)
+def test_frames_and_sparse_input_give_the_same_classes(estimator, frame_of):
+    X, codes, known = three_classes()
+    y = [bool(code) if shown else None for code, shown in zip(codes, known, strict=True)]
+    frame = frame_of({f"c{n}": column for n, column in enumerate(X.T)})
+    expected = clone(estimator).fit(X, y).predict(X)
+    assert expected.dtype == bool
+    assert (clone(estimator).fit(frame, frame_of({"y": y})["y"]).predict(frame) == expected).all()
+    if get_tags(estimator).input_tags.sparse:
+        found = clone(estimator).fit(sparse.csr_matrix(X), y).predict(sparse.csr_matrix(X))
+        assert np.mean(found == expected) > 0.9
+
+
+@each(REGRESSORS)
+def test_minus_one_is_a_number(estimator):
+    X, codes, known = three_classes()
+    model = pickle.loads(
+        pickle.dumps(clone(estimator).fit(X, np.where(known, codes - 1.0, np.nan)))
+    )
+    assert model.predict(X)[codes == 0].mean() < -0.6
+    assert model.score(X, np.where(known, np.nan, codes - 1.0)) > 0.7

@@ -1,0 +1,38 @@
+import polars as pl
+import pytest
+
+
+@pytest.fixture
+def filled(fill, table):
+    return pl.read_csv(
+        fill(table, "--save", "m.fewlabel", "--min-accuracy", "0.8", "--balanced")["output"]
+    )
+
+
+def test_it_repeats_fill_whatever_the_column_order(cli, filled, customers):
+    customers.select("truth", "joined", "plan", "status", "share", SPEND="spend").write_csv(
+        "new.csv"
+    )
+    result = cli("predict", "m.fewlabel", "new.csv")
+    out = pl.read_csv(result["output"])
+    assert (result["warnings"], out.columns[6:]) == ([], filled.columns[6:])
+    assert out[:, 6:].drop("status_ask").equals(filled[:, 6:].drop("status_ask"))
+
+
+@pytest.mark.usefixtures("filled")
+def test_new_rows_that_differ_are_predicted_with_a_warning(cli, customers):
+    customers.drop("status").with_columns(
+        pl.col("spend") * 50, plan=pl.lit("weekly")
+    ).write_parquet("new.parquet")
+    result = cli("predict", "m.fewlabel", "new.parquet")
+    assert result["filled"] == 240
+    assert "'spend', 'plan'" in result["warnings"][0]["message"]
+
+
+@pytest.mark.usefixtures("filled")
+def test_a_missing_column_or_another_decimal_mark_is_named(cli, customers):
+    customers.drop("plan").write_csv("lacking.csv")
+    assert "'plan'" in cli("predict", "m.fewlabel", "lacking.csv", fails=True)
+    customers.write_csv("commas.csv", separator=";", decimal_comma=True)
+    assert "--decimal ','" in cli("predict", "m.fewlabel", "commas.csv", fails=True)
+    assert cli("predict", "m.fewlabel", "commas.csv", "--decimal", ",")["warnings"] == []

@@ -1,0 +1,80 @@
+"""Labeling in rounds, with the file as the only state."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+
+def read(path):
+    return pl.read_csv(path, infer_schema=False)
+
+
+def answer(path, customers):
+    """Label the asked rows, and sort the file as a user might."""
+    out = read(path)
+    truth = out["id"].replace_strict(customers["id"], customers["truth"])
+    asked = pl.col("status_ask").is_in(["uncertain", "random", "start"])
+    out.with_columns(status=pl.when(asked).then(truth).otherwise("status")).sort(
+        "status_ask", "spend"
+    ).write_csv(path)
+    return dict(out.filter(asked).select("id", "status_ask").rows())
+
+
+def test_picks_are_remembered_through_rounds_and_sorting(fill, cli, customers):
+    customers.drop("truth", "status").write_csv("t.csv")
+    result, asked = cli("fill", "t.csv", "--start", "--label", "status", "--ask", "8"), {}
+    assert read("t.filled.csv").columns[-2:] == ["status", "status_ask"]
+    for _ in range(3):
+        asked |= answer(result["output"], customers)
+        result = fill(result["output"])
+    assert result["output"] == "t.filled-4.csv"
+    assert (
+        dict(
+            read(result["output"]).drop_nulls("status_picked").select("id", "status_picked").rows()
+        )
+        == asked
+    )
+    assert (result["labeled"], result["scored"]) == (8 + 20 + 20, 5 + 5)
+    assert list(result["columns"]) == ["id", "spend", "share", "plan", "joined"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["fill", "--label", "status"], ["fill", "--label", "plan"], ["cluster", "--clusters", "2"]],
+)
+def test_typed_labels_are_never_overwritten(fill, cli, table, customers, command):
+    answer(fill(table)["output"], customers)
+    typed = Path("t.filled.csv").read_bytes()
+    assert "holds 20 labels that t.csv lacks" in cli(
+        *command, table, "--out", "t.filled.csv", fails=True
+    )
+    assert Path("t.filled.csv").read_bytes() == typed
+
+
+def test_a_label_corrected_in_the_output_is_protected_but_one_in_the_input_wins(fill, table):
+    def correct(path):
+        frame = read(path)
+        frame[0, "status"] = "other"
+        frame.write_csv(path)
+
+    fill(table, "--out", "a.csv")
+    fill(table, "--out", "b.csv")
+    correct("a.csv")
+    assert "holds 1 label" in fill(table, "--out", "a.csv", fails=True)
+    correct(table)
+    assert "other" in fill(table, "--out", "b.csv")["classes"]
+
+
+def test_a_guess_corrected_by_hand_is_noticed(fill, table):
+    out = read(fill(table)["output"])
+    out[1, "status_filled"] = "stays" if out[1, "status_filled"] == "leaves" else "leaves"
+    out.write_csv("t.filled.csv")
+    (warning,) = fill("t.filled.csv")["warnings"]
+    assert "on 1 row (3)" in warning["message"]
+    assert "type labels into 'status'" in warning["message"]
+    assert "is not replaced" in fill(table, fails=True)
+
+
+def test_start_refuses_a_column_with_labels(cli, table):
+    assert "already has labels" in cli("fill", table, "--start", "--label", "status", fails=True)
