@@ -19,7 +19,7 @@ docs: .venv/.has-docs
 	$(BIN)/mkdocs build --strict
 
 pictures: .venv/.has-core
-	for script in examples/*.py; do $(BIN)/python $$script docs/pictures || exit 1; done
+	cd docs/pictures && for script in ../../examples/*.py; do ../../$(BIN)/python $$script || exit 1; done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

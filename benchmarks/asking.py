@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from benchmarks.protocol import TABLES, arguments, draw, means, run, show
+from benchmarks.protocol import TABLES, arguments, draw, means, plot, run, show
 from benchmarks.quality import honesty
 from fewlabel import AutoClassifier
 
@@ -83,6 +83,9 @@ def main():
             .mean()
         )
         show("Mean error on " + ", ".join(CLUSTERED), curve)
+        points = [(*key.split(), value) for key, value in curve.row(0, named=True).items()]
+        curves = {way: {int(n): e for w, n, e in points if w == way} for way in ("asked", "random")}
+        plot("asking_curve", curves, "Labels", "Error, in percent")
         print(f"Ratio: {curve['asked 150'][0] / curve['random 150'][0]:.3f}")
 
 

@@ -1,6 +1,5 @@
 """The adjusted Rand index of guided clustering, and co-training on two real views."""
 
-import numpy as np
 import polars as pl
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
@@ -9,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import peers
-from benchmarks.protocol import arguments, draw, means, random_pairs, run, show
+from benchmarks.protocol import arguments, draw, means, plot, random_pairs, run, show
 from fewlabel import CoTrainingClassifier, LabeledOnly
 from fewlabel.auto.unlabeled import Layout
 from fewlabel.workflows.clustering import CLUSTERERS
@@ -69,11 +68,10 @@ def main():
             include_header=True, header_name="method", column_names="table"
         )
         show("With 100 labels", labeled.with_columns(mean=pl.mean_horizontal(*TABLES)), digits=2)
-        curves = [
-            {"method": m} | {f"{n:,} pairs": np.mean(table[f"{m}/{n}"].to_numpy()) for n in PAIRS}
-            for m in CLUSTERERS
-        ]
-        show("With random pairs, mean over the tables", pl.DataFrame(curves), digits=2)
+        curves = {m: {f"{n:,}": table[f"{m}/{n}"].mean() for n in PAIRS} for m in CLUSTERERS}
+        rows = pl.DataFrame([{"method": method} | curve for method, curve in curves.items()])
+        show("By the number of random pairs, mean over the tables", rows, digits=2)
+        plot("clustering_curve", curves, "Random pairs", "Adjusted Rand index")
 
 
 if __name__ == "__main__":

@@ -90,6 +90,17 @@ def means(results, by="table"):
     return results.group_by(by, maintain_order=True).mean()
 
 
+def plot(name, curves, xlabel, ylabel):
+    """Save curves, each a dict of x to y, as NAME.png in the working folder."""
+    from matplotlib.figure import Figure
+
+    ax = Figure((6, 3.6), layout="constrained").add_subplot(xlabel=xlabel, ylabel=ylabel)
+    for label, curve in curves.items():
+        ax.plot(list(curve), list(curve.values()), "o-", label=label)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    ax.figure.savefig(f"{name}.png")
+
+
 def show(title, table, digits=1):
     """Print a Markdown table."""
     print(f"\n### {title}\n")

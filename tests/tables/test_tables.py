@@ -73,6 +73,12 @@ def test_no_header_names_columns_by_position(tmp_path):
     assert table.to_dict(as_series=False) == {"1": ["1", "4"], "2": ["2", "05"], "3": ["?", "6"]}
 
 
+def test_empty_cells_between_spaces_can_be_read_again(tmp_path):
+    (tmp_path / "t.data").write_text("a b\n1 2\n3 4\n")
+    out = copied(tmp_path / "t.data", "out.data", gap=pl.lit(None, pl.String), last=pl.lit("x"))
+    assert open_table(out).read().row(0) == ("1", "2", None, "x")
+
+
 def test_workbook_cells_keep_their_types_and_losses_are_named(tmp_path):
     book = openpyxl.Workbook()
     rows = [

@@ -233,6 +233,7 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 "There is no text column to embed; name one with --text, or leave out --embed."
             )
+        report("Fetching the encoder", 0)
         folder = model_folder(model, download=True)
         embedding = Embedding(
             str(folder) if Path(model).is_dir() else model, tuple(c.name for c in texts)

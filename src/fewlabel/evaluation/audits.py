@@ -92,7 +92,8 @@ def leak(table: Audited) -> Notice | None:
         return None
     return Notice(
         "leak",
-        f"{listing(names)} all but gives the label away; if it was filled in after the label or "
+        f"The label is all but given away by {listing(names)}; if a "
+        "column was filled in after the label or "
         "from it, leave it out with --ignore.",
     )
 

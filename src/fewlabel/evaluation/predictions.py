@@ -1,7 +1,7 @@
 """Predicted classes beside the true ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -64,6 +64,13 @@ class ClassPredictions:
         )
 
     def reliability(self) -> Reliability:
-        """Whether the predicted class is right as often as its confidence says."""
+        """Whether the predicted class is right as often as its confidence says.
+
+        The Brier score and the log loss are over all classes, where their probabilities are known.
+        """
         n_bins = int(np.clip(len(self.truth) // 20, 2, 10))
-        return reliability(self.hits, self.confidence, classes=[False, True], n_bins=n_bins)
+        found = reliability(self.hits, self.confidence, classes=[False, True], n_bins=n_bins)
+        if self.probabilities is None:
+            return found
+        whole = reliability(self.truth, self.probabilities, classes=range(len(self.classes)))
+        return replace(found, brier_score=whole.brier_score, log_loss=whole.log_loss)

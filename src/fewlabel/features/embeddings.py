@@ -45,12 +45,13 @@ def model_folder(model: str, *, download: bool) -> Path:
     if Path(model).is_dir():
         return Path(model).resolve()
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         files = ["tokenizer.json", *_WEIGHTS]
-        return Path(
-            str(snapshot_download(model, allow_patterns=files, local_files_only=not download))
-        )
+        with disable_progress_bars():
+            found = snapshot_download(model, allow_patterns=files, local_files_only=not download)
+        return Path(str(found))
     except Exception as error:  # the hub's client has many kinds, from bad names to no network
         fix = (
             "check the name and the connection" if download else f"pass --embed {model} to fetch it"

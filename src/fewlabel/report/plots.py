@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
 from sklearn import metrics
 
 from fewlabel.core import Array
-from fewlabel.errors import printable
+from fewlabel.errors import amount, printable
 from fewlabel.metrics import Interval, Reliability
 
 _BLUE, _GRAY, _ORANGE = "#0072b2", "#8a93a0", "#d55e00"
@@ -25,7 +26,7 @@ def plot_scores(
         color = _GRAY if position else _BLUE
         ax.plot([score.low, score.high], [position] * 2, color=color, linewidth=2)
         ax.plot(score.estimate, position, "o", color=color)
-        text = format(score.estimate, ".1%" if percent else ".4g")
+        text = f"{score.estimate:.1%}" if percent else amount(score.estimate)
         ax.annotate(
             text, (score.estimate, position), (0, 5), textcoords="offset points", ha="center"
         )
@@ -33,8 +34,7 @@ def plot_scores(
     ax.set(
         ylim=(len(scores) - 0.5, -0.8), xlabel="Accuracy" if percent else "RMSE (lower is better)"
     )
-    if percent:
-        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    _ticks(ax.xaxis, percent=percent)
     return ax
 
 
@@ -134,9 +134,8 @@ def plot_learning_curve(
     ax.fill_between(counts, lows, highs, color=_BLUE, alpha=0.15, linewidth=0)
     ax.plot(counts, estimates, "o-", color=_BLUE)
     ax.set(xlabel="Labels used", ylabel="Accuracy" if percent else "RMSE")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if percent:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    _ticks(ax.xaxis)
+    _ticks(ax.yaxis, percent=percent)
     return ax
 
 
@@ -192,7 +191,7 @@ def plot_predicted(
     ax.plot(ends, ends, ":", color="black", linewidth=1)
     ax.scatter(predicted, truth, s=12, color=_BLUE, alpha=0.6, linewidths=0, rasterized=True)
     ax.set(xlabel="Predicted", ylabel="True")
-    ax.xaxis.set_major_locator(MaxNLocator(5))
+    _ticks(ax.xaxis)
     return ax
 
 
@@ -204,7 +203,7 @@ def plot_residuals(truth: Array, predicted: Array, *, ax: Axes | None = None) ->
         predicted, truth - predicted, s=12, color=_BLUE, alpha=0.6, linewidths=0, rasterized=True
     )
     ax.set(xlabel="Predicted", ylabel="True minus predicted")
-    ax.xaxis.set_major_locator(MaxNLocator(5))
+    _ticks(ax.xaxis)
     return ax
 
 
@@ -234,10 +233,15 @@ def _label(text: str, most: int = 26) -> str:
 
 def _shares(ax: Axes, xlabel: str, ylabel: str) -> Axes:
     ax.set(xlabel=xlabel, ylabel=ylabel)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1))
+    _ticks(ax.xaxis, percent=True)
+    _ticks(ax.yaxis, percent=True)
     return ax
+
+
+def _ticks(axis: Axis, *, percent: bool = False) -> None:
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if percent:
+        axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 
 def _axes(ax: Axes | None) -> Axes:

@@ -123,6 +123,7 @@ def errors(truth: Array, predicted: Array, scores: NumberScores, margin: float =
     tables = [Table(["Score", "Estimate", "Range"], rows)]
     if np.isfinite(margin):
         text += f" The band is the 90% prediction interval, plus or minus {amount(margin)}."
+        text += " It was sized on these rows, so what to watch is whether every third is covered."
         inside, thirds = (
             np.abs(truth - predicted) <= margin,
             np.array_split(np.argsort(predicted), 3),

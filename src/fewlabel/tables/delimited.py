@@ -157,6 +157,7 @@ def write_delimited(
             include_header=False,
             separator=delimiter,
             line_terminator=line_end,
+            null_value='""' if delimiter == " " else "",  # a run of spaces reads as one
             decimal_comma=decimal == ",",
         )
         stream.write(encode(text))

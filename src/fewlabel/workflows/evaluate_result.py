@@ -6,7 +6,7 @@ from typing import Self
 
 from fewlabel.core import Array
 from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
-from fewlabel.metrics import Interval, reliability
+from fewlabel.metrics import Interval
 from fewlabel.report import Page
 from fewlabel.workflows.result import (
     Result,
@@ -27,11 +27,9 @@ class Calibration:
     log_loss: float
 
     @classmethod
-    def of(cls, matrix: Array, outcomes: Array, predictions: ClassPredictions) -> Self:
-        overall = reliability(outcomes, matrix, classes=range(matrix.shape[1]))
-        return cls(
-            predictions.reliability().calibration_error, overall.brier_score, overall.log_loss
-        )
+    def of(cls, predictions: ClassPredictions) -> Self:
+        found = predictions.reliability()
+        return cls(found.calibration_error, found.brier_score, found.log_loss)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -208,9 +208,7 @@ def _score_classes(
             classes, codes(y), matrix.argmax(axis=1) if predicted is None else predicted
         )
         predictions = claims.attach(predictions, matrix)
-        result = replace(
-            result, calibration=Calibration.of(matrix, claims.outcomes(predictions), predictions)
-        )
+        result = replace(result, calibration=Calibration.of(predictions))
     else:
         predictions = ClassPredictions(classes, codes(y), np.asarray(predicted))
     scores: ClassScores = predictions.scores()
@@ -257,7 +255,7 @@ def _calibrate(
         decimal="," if has_comma else ".",
         progress=options.progress,
     )
-    return replace(result, calibrated=Calibration.of(held_out, outcomes, after), output=str(out))
+    return replace(result, calibrated=Calibration.of(after), output=str(out))
 
 
 def _with_calibrated(

@@ -1,0 +1,45 @@
+site_name: fewlabel
+theme:
+  name: material
+  font: false
+markdown_extensions: [tables, pymdownx.superfences]
+validation:
+  anchors: warn
+  omitted_files: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            docstring_options: { warnings: false }
+            docstring_section_style: list
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            merge_init_into_class: true
+            heading_level: 3
+nav:
+  - index.md
+  - Commands:
+      - fill.md
+      - files.md
+      - labeling.md
+      - evaluation.md
+      - models.md
+      - clustering.md
+      - scale.md
+  - Methods:
+      - methods/choosing.md
+      - methods/auto.md
+      - methods/graph.md
+      - methods/generative.md
+      - methods/svm.md
+      - methods/pseudo-labeling.md
+      - methods/ensembles.md
+      - methods/regression.md
+  - benchmarks.md
+  - api.md
