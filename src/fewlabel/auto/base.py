@@ -43,6 +43,7 @@ from fewlabel.features.encoder import decide_encoding, read_table
 from fewlabel.features.profile import Profile
 from fewlabel.graph.base import UnreachedRowsWarning
 from fewlabel.metrics import mean_interval
+from fewlabel.metrics.intervals import CROSS_VALIDATED
 
 Progress: TypeAlias = Callable[[str, float], None]
 """Called with the name of a stage and the share of it that is done."""
@@ -94,6 +95,16 @@ class Results:
 
     def probe(self, chosen: Array) -> Array:
         return np.array([self.outcomes[m].probe for m in chosen])
+
+    @property
+    def inflation(self) -> float:
+        """How much more the cross-validated score varies than one from independent rows.
+
+        Picked rows were chosen in view of the held-out labels, which adds to that.
+        """
+        return CROSS_VALIDATED * (
+            1 + 2 * float((~self.at_random).sum()) / max(len(self.at_random), 1)
+        )
 
     def prior(self, chosen: Array) -> Array:
         return np.array([self.members[m].prior for m in chosen], dtype=float)

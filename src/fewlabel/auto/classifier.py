@@ -31,9 +31,8 @@ from fewlabel.core.shares import shares_of_blanks
 from fewlabel.errors import Notice
 from fewlabel.folds import teachable
 from fewlabel.metrics import Interval, proportion_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
 
-# Tuned on five benchmark tables with 5% of the labels flipped.
+# Checked on five benchmark tables with 5% of the labels flipped.
 _IMPLAUSIBLE, _CONFIDENT = 0.07, 0.8
 
 
@@ -192,7 +191,7 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         self.accuracy_: Interval | None = None
         self.labels_only_accuracy_: Interval | None = None
         # Estimated shares are one more source of error, which the rows cannot show.
-        self.inflation_ = CROSS_VALIDATED * (2 if self._by_class else 1)
+        self.inflation_ = results.inflation * (2 if self._by_class else 1)
         if can_estimate:
             self.accuracy_, self.labels_only_accuracy_ = (
                 proportion_interval(p.argmax(axis=1) == truth, weights, self.inflation_)

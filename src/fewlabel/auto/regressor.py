@@ -19,7 +19,6 @@ from fewlabel.core import Array, BlankAwareRegressor, Data
 from fewlabel.errors import InputError
 from fewlabel.graph import NeighborIndex
 from fewlabel.metrics import Interval, rmse_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
 
 COVERAGE = 0.9
 
@@ -107,11 +106,12 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
         rows = self.rows_[results.trial.tested]
         self.held_out_ = HeldOut(rows, truth, predicted, predicted, baseline[1], fair.astype(float))
         self.margin_ = conformal_margin((predicted - truth)[fair])
+        self.inflation_ = results.inflation
         self.rmse_: Interval | None = None
         self.labels_only_rmse_: Interval | None = None
         if can_estimate:
             self.rmse_, self.labels_only_rmse_ = (
-                rmse_interval((p - truth)[fair], CROSS_VALIDATED) for p in (predicted, baseline[1])
+                rmse_interval((p - truth)[fair], self.inflation_) for p in (predicted, baseline[1])
             )
 
 

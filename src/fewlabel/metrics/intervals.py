@@ -12,7 +12,7 @@ CROSS_VALIDATED = 1.3
 """How much more a cross-validated score varies than one from as many independent rows.
 
 Folds share training rows, so their errors are correlated (Bates, Hastie and Tibshirani, 2023).
-The factor was set by simulation on the benchmark tables.
+The factor is a choice; the benchmarks measure the coverage that it gives.
 """
 
 

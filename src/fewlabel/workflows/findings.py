@@ -18,7 +18,6 @@ from fewlabel.evaluation import (
 from fewlabel.evaluation.audits import Audited, audit
 from fewlabel.features.columns import IgnoredColumn
 from fewlabel.metrics import Interval, proportion_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
 from fewlabel.workflows.fill_result import FillResult
 from fewlabel.workflows.labeled import LabeledTable
 from fewlabel.workflows.options import FillOptions
@@ -47,7 +46,7 @@ class Findings:
         if isinstance(model, AutoRegressor):
             held, labels_only = model.held_out_.counted(), model.labels_only_rmse_
             if model.rmse_ is not None:
-                scores = NumberScores.of(held.truth, held.predicted, CROSS_VALIDATED)
+                scores = NumberScores.of(held.truth, held.predicted, model.inflation_)
         elif model.accuracy_ is not None:
             final, alone = (
                 held_out(model, kind, options.balanced) for kind in ("predicted", "labels_only")
