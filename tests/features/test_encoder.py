@@ -79,6 +79,13 @@ def test_new_rows_reuse_the_decisions():
     np.testing.assert_array_equal(encoder.transform(new), encoder.transform(old)[[1]])
 
 
+def test_spellings_of_a_category_are_one_level_but_short_codes_keep_their_case():
+    cells = ["Zürich", "Zürich", "ZÜRICH ", "Zu\u0308rich", "Ｚürich", "a", "a", "A"]
+    encoder = TableEncoder().fit(table := pl.DataFrame({"c": cells}))
+    assert encoder.get_feature_names_out().tolist() == ["c = Zürich", "c = a", "c = A"]
+    assert encoder.transform(table).sum(axis=0).tolist() == [5, 2, 1]
+
+
 def test_new_category_and_missing_number_are_no_crash():
     encoder = TableEncoder().fit(pl.DataFrame({"x": [1.0, 2.0, 3.0], "c": ["a", "b", "a"]}))
     assert encoder.transform(pl.DataFrame({"x": [None], "c": ["new"]})).tolist() == [[0, 0, 0]]

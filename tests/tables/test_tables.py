@@ -67,6 +67,11 @@ def test_titles_empty_rows_and_repeated_headers_keep_their_place(tmp_path):
     assert copied(tmp_path / "t.csv", "out.csv").read_text("utf-8-sig") == text
 
 
+def test_a_nul_in_a_cell_is_kept(tmp_path):
+    (tmp_path / "t.csv").write_text("a;b\n1;x\0\n2;y\n")
+    assert open_table(tmp_path / "t.csv").read()["b"].to_list() == ["x\0", "y"]
+
+
 def test_no_header_names_columns_by_position(tmp_path):
     (tmp_path / "t.data").write_text("1 2 ?\n4 05 6")
     table = open_table(tmp_path / "t.data", ReadOptions(header=False)).read()

@@ -76,7 +76,9 @@ class CategoryColumn:
 
     def read(self, cells: pl.Series) -> Array:
         positions = range(len(self.levels))
-        codes = levels_of(cells).replace_strict(self.levels, list(positions), default=-1)
+        codes = level_keys(levels_of(cells)).replace_strict(
+            level_keys(pl.Series(self.levels)), list(positions), default=-1
+        )
         return np.asarray(np.equal.outer(codes.to_numpy(), positions))
 
 
@@ -84,6 +86,12 @@ def levels_of(cells: pl.Series) -> pl.Series:
     """The cells as category levels, spelled alike whatever kind of file they came from."""
     text = clean_text(cells).fill_null("").str.replace(r"^(-?\d+)\.0$", "${1}")
     return text.str.replace(r"(?i)^true$", "true").str.replace(r"(?i)^false$", "false")
+
+
+def level_keys(levels: pl.Series) -> pl.Series:
+    """What spellings of one level have in common. Case counts only in codes of a letter or two."""
+    plain = levels.str.normalize("NFKC")
+    return plain.zip_with(plain.str.len_chars() <= 2, plain.str.to_lowercase())
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from fewlabel.features.columns import (
     IgnoredColumn,
     NumberColumn,
     TextColumn,
+    level_keys,
     levels_of,
 )
 from fewlabel.features.dates import day_first_evidence, parse_days
@@ -185,6 +186,10 @@ def _is_prose(present: pl.Series) -> bool:
 def _category(cells: pl.Series) -> Column:
     counts = levels_of(cells).alias("level").value_counts()
     counts = counts.sort(["count", "level"], descending=[True, False])
+    spellings = counts.group_by(level_keys(counts["level"]).alias("key"), maintain_order=True)
+    counts = spellings.agg(pl.first("level"), pl.sum("count")).sort(
+        "count", descending=True, maintain_order=True
+    )
     if len(counts) > MAX_LEVELS:
         counts = counts.filter(pl.col("count") > 1).head(MAX_LEVELS)
     if counts.is_empty():

@@ -109,7 +109,7 @@ class DelimitedFile(Source):
 def _delimiter(start: str) -> str:
     lines, size = [], 0
     for line in islice(io.StringIO(start, newline=None), 60):
-        lines.append(line[:5_000].rstrip("\n") + "\n")
+        lines.append(line[:5_000].replace("\0", "").rstrip("\n") + "\n")
         size += len(lines[-1])
         if size > 20_000:
             break
