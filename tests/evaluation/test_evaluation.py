@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from sklearn import metrics, model_selection
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neighbors import KNeighborsClassifier
 
 import fewlabel as fl
 from fewlabel.evaluation import METHODS, ClassPredictions, find_threshold
@@ -77,6 +78,16 @@ def test_compare_ranks_and_survives_a_failure(moons):
     assert graph.versus_labels_only.estimate == pytest.approx(
         graph.score.estimate - graph.labels_only.estimate
     )
+
+
+def test_one_lucky_row_is_no_proof():
+    X, y = np.r_[np.linspace(0, 1, 30), np.linspace(9, 10, 30)][:, None], np.repeat([0, 1], 30)
+    y[0] = 1  # misleads the nearest neighbor on one other row
+    X[1] = 0.001
+    methods = {"linear": LogisticRegression(), "nearest": KNeighborsClassifier(1)}
+    gap = fl.compare(X, y, methods).ranking[1].versus_best
+    assert gap.low < gap.estimate == pytest.approx(-1 / 60)
+    assert gap.high > 0
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "text"])

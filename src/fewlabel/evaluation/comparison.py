@@ -15,7 +15,7 @@ from fewlabel.core import Array, Data, is_missing, uses_blanks
 from fewlabel.core.blanks import as_vector
 from fewlabel.errors import InputError, unknown
 from fewlabel.evaluation.methods import METHODS, is_all_text, make_method
-from fewlabel.metrics import Interval, bootstrap_interval
+from fewlabel.metrics import Interval, bootstrap_interval, mean_interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
 
 
@@ -172,11 +172,18 @@ def _losses(held: HeldOut, predicted: Array) -> Array:
 
 
 def _difference(held: HeldOut, other: Array) -> Interval:
-    """The score of ``held.predicted`` minus that of ``other``, resampling both together."""
-    losses = np.array([_losses(held, held.predicted), _losses(held, other)])
+    """The score of ``held.predicted`` minus that of ``other``, paired row by row."""
+    own, theirs = _losses(held, held.predicted), _losses(held, other)
+    if other.ndim == 1:
 
-    def difference(weights: Array) -> float:
-        own, theirs = np.average(losses, axis=1, weights=weights * held.weights)
-        return float(np.sqrt(own) - np.sqrt(theirs) if other.ndim == 1 else theirs - own)
+        def rmse_gap(weights: Array) -> float:
+            return float(
+                np.sqrt(np.average(own, weights=weights))
+                - np.sqrt(np.average(theirs, weights=weights))
+            )
 
-    return bootstrap_interval(difference, len(held.truth), CROSS_VALIDATED)
+        return bootstrap_interval(rmse_gap, len(own), CROSS_VALIDATED)
+    # Half a row won by each side (Agresti and Min, 2005), or one lucky row would look like proof.
+    weights = np.r_[held.weights / held.weights.mean(), 0.5, 0.5]
+    smoothed = mean_interval(np.r_[theirs - own, 1, -1], weights, CROSS_VALIDATED)
+    return replace(smoothed, estimate=float(np.average(theirs - own, weights=held.weights)))

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn import ensemble as supervised
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.tree import DecisionTreeClassifier
 
 from fewlabel import ensemble, generative, graph, pseudo_label, svm
 from fewlabel.core import Data
@@ -91,7 +92,13 @@ METHODS: dict[str, Method] = {
     "qda": Method(
         "normal classes of their own shapes, fitted by EM", generative.QuadraticDiscriminantAnalysis
     ),
-    "adaboost": Method("boosted trees", ensemble.AdaBoostClassifier, supervised.AdaBoostRegressor),
+    "adaboost": Method(
+        "boosted trees",
+        lambda: ensemble.AdaBoostClassifier(
+            DecisionTreeClassifier(max_depth=4, max_features="sqrt")
+        ),
+        supervised.AdaBoostRegressor,
+    ),
     "bagging": Method(
         "bagged trees, on the labels alone",
         supervised.BaggingClassifier,
