@@ -1,5 +1,6 @@
 """The adjusted Rand index of guided clustering, and co-training on two real views."""
 
+import numpy as np
 import polars as pl
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +12,7 @@ from benchmarks import peers
 from benchmarks.protocol import arguments, draw, means, plot, random_pairs, run, show
 from fewlabel import CoTrainingClassifier, LabeledOnly
 from fewlabel.auto.unlabeled import Layout
-from fewlabel.workflows.clustering import CLUSTERERS
+from fewlabel.workflows.cluster_methods import CLUSTERERS, choose_clusterer
 
 TABLES = ["pendigits", "optdigits", "segment", "dry_bean", "mfeat"]
 PAIRS = (0, 100, 300, 1_000, 3_000)
@@ -37,7 +38,8 @@ def cluster(folder, name, seed):
             found[f"{method}/{n}"] = score(
                 kind(k).fit_predict(X, None, *random_pairs(case.truth, n, seed))
             )
-    return found
+    chosen, _ = choose_clusterer(X, np.where(case.known, case.truth, None), k, 0)
+    return found | {"auto": found[chosen]}
 
 
 def co_train(folder, seed):

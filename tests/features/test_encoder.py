@@ -20,6 +20,8 @@ from fewlabel.features.numbers import parse_numbers
         ("12.5%", ".", 0.125),
         ("(40)", ".", -40),
         ("1e3", ".", 1000),
+        ("1.5万", ".", 15_000),
+        ("14:30", ".", 14.5),
         ("1,2", ".", None),
         ("inf", ".", None),
         ("soon", ".", None),
@@ -103,3 +105,26 @@ def test_new_category_and_missing_number_are_no_crash():
 )
 def test_doubtful_cells_get_a_notice(cells, code):
     assert [n.code for n in TableEncoder().fit(pl.DataFrame({"x": cells})).notices_] == [code]
+
+
+AMOUNTS = np.random.default_rng(0).lognormal(11, 1, 200).round().astype(int)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", [str(a) if n % 3 else "-" for n, a in enumerate(AMOUNTS)]),
+        ("Number of views", AMOUNTS),
+        ("revenue", np.sort(AMOUNTS)),
+        ("x", [f"{a / 10} kg" for a in AMOUNTS]),
+        ("x", [f"{a / 10}万" for a in AMOUNTS]),
+        ("x", [f"{a % 24}:{a % 59:02}" for a in AMOUNTS]),
+    ],
+)
+def test_measurements_are_not_taken_for_ids_or_categories(name, cells):
+    assert TableEncoder().fit(pl.DataFrame({name: cells})).columns_ == {name: "number"}
+
+
+def test_ascending_ids_with_gaps_are_ignored():
+    serials = np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))
+    assert TableEncoder().fit(pl.DataFrame({"a": serials, "b": AMOUNTS})).columns_["a"] == "ignored"

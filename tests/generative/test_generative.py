@@ -41,10 +41,12 @@ def test_batches_add_up_to_one_fit(name):
 
 
 @pytest.mark.parametrize("name", GAUSSIAN)
-def test_blank_rows_bring_it_near_the_bayes_rate(blobs, name):
-    alone = fl.LabeledOnly(getattr(fl, name)()).fit(blobs.X, blobs.y).predict(blobs.X)
-    helped = getattr(fl, name)().fit(blobs.X, blobs.y).transduction_
-    assert blobs.accuracy(helped) > max(0.88, blobs.accuracy(alone))  # the best possible is 0.933
+def test_blank_rows_bring_it_near_the_true_model(blobs, name):
+    alone = fl.LabeledOnly(getattr(fl, name)()).fit(blobs.X, blobs.y)
+    helped = getattr(fl, name)().fit(blobs.X, blobs.y)
+    means = np.array([[0], [3]]) * np.eye(10)[0]
+    assert np.abs(helped.means_ - means).mean() < np.abs(alone.means_ - means).mean() / 2
+    assert blobs.accuracy(helped.transduction_) > 0.88  # the best possible is 0.933
 
 
 def test_no_weight_on_blanks_is_the_supervised_fit():

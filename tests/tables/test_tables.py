@@ -95,11 +95,13 @@ def test_workbook_cells_keep_their_types_and_losses_are_named(tmp_path):
     for row in rows:
         book.active.append(row)
     book.active["B4"] = "=1+1"
+    book.active["A2"].comment = openpyxl.comments.Comment("check", "")
     book.create_sheet("Notes").append(["keep me"])
     book.save(tmp_path / "t.xlsx")
     assert {notice.code for notice in open_table(tmp_path / "t.xlsx").notices} == {
         "formulas",
         "other_sheets",
+        "comments",
     }
     assert (
         list(openpyxl.load_workbook(copied(tmp_path / "t.xlsx", "out.xlsx")).active.values) == rows

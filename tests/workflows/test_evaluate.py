@@ -115,3 +115,14 @@ def test_compare_writes_a_ranking_and_a_page(cli, table):
     )
     assert pl.read_csv("r.csv")["method"].to_list() == [row["method"] for row in result["ranking"]]
     assert "logistic" in Path(result["report"]).read_text("utf-8")
+
+
+def test_fractional_predictions_of_ratings_are_numbers(cli):
+    stars = np.arange(50) % 5 + 1
+    pl.DataFrame({"stars": stars, "guess": stars + 0.25}).write_csv("r.csv")
+    assert (
+        cli("evaluate", "r.csv", "--label", "stars", "--predicted", "guess", "--no-report")["rmse"][
+            "estimate"
+        ]
+        == 0.25
+    )

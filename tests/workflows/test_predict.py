@@ -36,3 +36,11 @@ def test_a_missing_column_or_another_decimal_mark_is_named(cli, customers):
     customers.write_csv("commas.csv", separator=";", decimal_comma=True)
     assert "--decimal ','" in cli("predict", "m.fewlabel", "commas.csv", fails=True)
     assert cli("predict", "m.fewlabel", "commas.csv", "--decimal", ",")["warnings"] == []
+
+
+@pytest.mark.usefixtures("filled")
+def test_minus_one_labels_and_stray_words_are_not_passed_over(cli, customers):
+    customers[:5].with_columns(status=-1, spend=pl.lit("abc")).write_csv("new.csv")
+    assert "--blank=-1" in cli("predict", "m.fewlabel", "new.csv", fails=True)
+    result = cli("predict", "m.fewlabel", "new.csv", "--blank=-1")
+    assert (result["filled"], result["warnings"][0]["code"]) == (5, "stray_text")

@@ -78,3 +78,37 @@ def test_a_guess_corrected_by_hand_is_noticed(fill, table):
 
 def test_start_refuses_a_column_with_labels(cli, table):
     assert "already has labels" in cli("fill", table, "--start", "--label", "status", fails=True)
+
+
+@pytest.mark.parametrize("column", ["status_filled", "status_ask"])
+def test_labels_typed_in_the_wrong_column_are_named_and_kept(fill, table, column):
+    out = read(fill(table)["output"])
+    out[0 if column == "status_filled" else 1, column] = "other"  # a given row, or a blank one
+    out.write_csv("t.filled.csv")
+    (warning,) = fill("t.filled.csv")["warnings"]
+    assert column in warning["message"]
+    assert "holds 1 label" in fill(table, fails=True)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda f: f.with_columns(pl.col("status_ask").replace("uncertain", "done")),
+        lambda f: f.drop("status_filled"),
+        lambda f: f.select(reversed(f.columns)),
+        lambda f: f.rename({"status": "outcome"}),
+        lambda f: f.with_columns(pl.col("status_confidence").cast(float).round(2)),
+    ],
+    ids=["typed over", "deleted", "moved", "renamed", "rounded"],
+)
+def test_ordinary_edits_lose_no_picks_and_add_no_features(fill, table, customers, edit):
+    answer(fill(table)["output"], customers)
+    edited = edit(read("t.filled.csv"))
+    edited.write_csv("t.filled.csv")
+    result = fill("t.filled.csv", label="status" if "status" in edited.columns else "outcome")
+    assert (result["labeled"], result["scored"], len(result["columns"]), result["warnings"]) == (
+        80,
+        65,
+        5,
+        [],
+    )

@@ -123,6 +123,12 @@ class CalibratedClassifierCV(MetaEstimatorMixin, SemiSupervisedClassifier):  # t
         check_is_fitted(self)
         return self.calibrator_(class_scores(self.estimator_, X, self.classes_))
 
+    @property
+    def calibrated_classifiers_(self) -> list[Self]:
+        """One, as in scikit-learn with ``ensemble=False``."""
+        check_is_fitted(self)
+        return [self]
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags = deepcopy(get_tags(self._inner()).input_tags)

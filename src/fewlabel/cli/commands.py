@@ -226,7 +226,7 @@ def cluster(
         option("--id", "COL", "Pairs name values of this column, not spreadsheet row numbers."),
     ] = None,
     method: Annotated[
-        str | None, option("--method", "NAME", "See 'fewlabel methods' (default spectral).")
+        str | None, option("--method", "NAME", "See 'fewlabel methods' (default auto).")
     ] = None,
     out: o.Out = None,
     ignore: o.Ignore = None,
@@ -255,7 +255,7 @@ def cluster(
 def methods() -> None:
     """List the names that --method takes."""
     from fewlabel.evaluation import METHODS
-    from fewlabel.workflows.clustering import CLUSTERERS
+    from fewlabel.workflows.cluster_methods import CLUSTERERS
 
     for name, method in METHODS.items():
         tasks = [
@@ -264,4 +264,4 @@ def methods() -> None:
             if build
         ]
         echo(f"{name:18} {', '.join(tasks):17} {method.about}")
-    echo(f"\nFor cluster: {', '.join(CLUSTERERS)}")
+    echo(f"\nFor cluster: auto, {', '.join(CLUSTERERS)}")

@@ -34,7 +34,7 @@ def run(workflow: str, arguments: dict[str, Any]) -> None:
             result = getattr(import_module("fewlabel.workflows"), workflow)(
                 **keywords, progress=progress
             )
-    except InputError as error:
+    except (InputError, OSError) as error:
         echo(f"Error: {printable(str(error))}", err=True)
         raise Exit(2) from None
     except MemoryError:

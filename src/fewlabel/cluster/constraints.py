@@ -20,7 +20,10 @@ class ContradictionError(InputError):
         names = [name(row) for row in chain]
         shown = names if len(names) <= 20 else [*names[:10], "...", *names[-10:]]
         super().__init__(
-            f"Rows {names[0]} and {names[-1]} must be apart, but must-links or labels join them "
+            f"Row {names[0]} cannot be apart from itself; remove that cannot-link."
+            if len(chain) == 1
+            else f"Rows {names[0]} and {names[-1]} must be apart, but "
+            "must-links or labels join them "
             f"({' - '.join(shown)}); remove one of those constraints."
         )
         self.chain = chain

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn import semi_supervised
@@ -97,6 +97,12 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """The accuracy, or R², on the rows that have a label."""
         return (score_numbers if is_regressor(self) else score_classes)(self, X, y, sample_weight)
+
+    def __getattr__(self, name: str) -> Any:
+        """The estimator's fitted attributes, such as ``coef_``."""
+        if name.endswith("_") and not name.startswith("_") and "estimator_" in vars(self):
+            return getattr(self.estimator_, name)
+        return object.__getattribute__(self, name)
 
     def __sklearn_tags__(self) -> Tags:
         tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self._inner()))

@@ -77,6 +77,11 @@ class BlankAwareClassifier(ClassifierMixin, BlankAware, metaclass=ABCMeta):  # t
     def predict_proba(self, X: Data) -> Array:
         """The probability of each class, shape (n_rows, n_classes)."""
 
+    def predict_log_proba(self, X: Data) -> Array:
+        """The log of each class's probability."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
     def predict(self, X: Data) -> Array:
         """The most probable class of each row."""
         best = self.predict_proba(X).argmax(axis=1)

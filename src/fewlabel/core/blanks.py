@@ -1,7 +1,6 @@
 """The one definition of a blank label."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import narwhals as nw
 import numpy as np
@@ -39,10 +38,6 @@ class Labels:
     def one_hot(self) -> Array:
         """An (n_rows, n_classes) indicator matrix, all zero on blank rows."""
         return np.equal.outer(self.codes, np.arange(len(self.classes))).astype(float)
-
-    def with_codes(self, codes: Array) -> Self:
-        """The same classes for other rows or other guesses."""
-        return type(self)(self.classes, codes)
 
     def settled(self) -> Array:
         """The labels with NaN for every blank, so that nobody has to decide about -1 again."""

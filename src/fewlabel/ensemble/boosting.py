@@ -77,7 +77,8 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
                 "n_estimators and learning_rate must be positive, unlabeled_weight 0 or more."
             )
         labels, rng = self._read_labels(X, y), check_random_state(self.random_state)
-        known, n_classes = labels.known, len(self.classes_)
+        known = labels.known
+        self.n_classes_ = n_classes = len(self.classes_)
         start = row_weights(sample_weight, len(known))
         start[~known] *= self.unlabeled_weight * start[known].sum() / (start[~known].sum() or 1)
         codes, votes = self._first_guesses(X, labels, rng), np.zeros((len(known), n_classes))

@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, TransformerMixin, clone
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import Bunch, Tags, check_array
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core import (
@@ -21,6 +22,7 @@ from fewlabel.core import (
     SemiSupervisedClassifier,
     blank_aware,
     fit_weighted,
+    is_missing,
     take_rows,
 )
 from fewlabel.core.adapters import inherit_input_tags
@@ -29,7 +31,7 @@ from fewlabel.errors import InputError
 from fewlabel.folds import class_scores, labeled_folds, out_of_fold, tested_rows
 
 
-class Stacking(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
+class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignore[misc]
     """Named learners, and a final one that is fitted on their out-of-fold predictions."""
 
     def __init__(
@@ -40,6 +42,8 @@ class Stacking(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
         cv: int | BaseCrossValidator | None = 5,
         passthrough: bool = False,
         n_jobs: int | None = None,
+        stack_method: str = "auto",
+        verbose: int = 0,
         missing_label: object = "auto",
     ) -> None:
         self.estimators = estimators
@@ -47,6 +51,8 @@ class Stacking(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
         self.cv = cv
         self.passthrough = passthrough
         self.n_jobs = n_jobs
+        self.stack_method = stack_method
+        self.verbose = verbose
         self.missing_label = missing_label
 
     @abstractmethod
@@ -69,15 +75,22 @@ class Stacking(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
         if not (named := self._named()):
             raise InputError("estimators must be a list of (name, estimator) pairs.")
         weights = None if sample_weight is None else row_weights(sample_weight, len(y))
-        self.estimators_ = [fit_weighted(blank_aware(e), X, y, weights) for e in named.values()]
+        self.estimators_, self._classes = list(named.values()), classes
+        if self.cv == "prefit":
+            rows = np.flatnonzero(~is_missing(y))
+            held_out = self._scores(take_rows(X, rows))
+        else:
+            self.estimators_ = [fit_weighted(blank_aware(e), X, y, weights) for e in named.values()]
+            folds = labeled_folds(self.cv or 5, X, y, groups)
+            rows = tested_rows(folds)
+            held_out = [
+                out_of_fold(
+                    e, X, y, folds, classes=classes, sample_weight=weights, n_jobs=self.n_jobs
+                )
+                for e in named.values()
+            ]
         self.named_estimators_ = Bunch(**dict(zip(named, self.estimators_, strict=True)))
         self._describe_input_like(self.estimators_[0])
-        folds, self._classes = labeled_folds(self.cv or 5, X, y, groups), classes
-        held_out = [
-            out_of_fold(e, X, y, folds, classes=classes, sample_weight=weights, n_jobs=self.n_jobs)
-            for e in named.values()
-        ]
-        rows = tested_rows(folds)
         self.final_estimator_ = fit_weighted(
             clone(final if self.final_estimator is None else self.final_estimator),
             self._joined(held_out, take_rows(X, rows)),
@@ -95,11 +108,15 @@ class Stacking(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
             else np.hstack(blocks)
         )
 
-    def _final_input(self, X: Data) -> Matrix:
-        check_is_fitted(self, "final_estimator_")
+    def _scores(self, X: Data) -> list[Array]:
         if self._classes is None:
-            return self._joined([e.predict(X) for e in self.estimators_], X)
-        return self._joined([class_scores(e, X, self._classes) for e in self.estimators_], X)
+            return [learner.predict(X) for learner in self.estimators_]
+        return [class_scores(learner, X, self._classes) for learner in self.estimators_]
+
+    def transform(self, X: Data) -> Matrix:
+        """The final estimator's input: the learners' predictions side by side."""
+        check_is_fitted(self, "final_estimator_")
+        return self._joined(self._scores(X), X)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters; if ``deep``, also each learner by name and its own as ``name__key``."""
@@ -134,10 +151,13 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
     final_estimator : estimator, default=None
         None means logistic regression.
     cv : int or splitter, default=5
-        Wrapped in `LabeledSplit`.
+        Wrapped in `LabeledSplit`. ``"prefit"`` takes learners that were fitted on other rows.
     passthrough : bool, default=False
         Whether the final estimator also gets ``X``.
     n_jobs : int, default=None
+    stack_method, verbose
+        Accepted so that code for scikit-learn runs. A learner always passes on its probabilities
+        if it has any, and else its scores.
     missing_label : object, default="auto"
 
     Attributes
@@ -169,10 +189,20 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
 
     def predict_proba(self, X: Data) -> Array:
         """The final estimator's probabilities, or a softmax of its scores."""
-        inputs = self._final_input(X)
+        inputs = self.transform(X)
         return np.asarray(
             softmax(class_scores(self.final_estimator_, inputs, self.classes_), axis=1)
         )
+
+    @available_if(
+        lambda self: (
+            self.final_estimator is None or hasattr(self.final_estimator, "decision_function")
+        )
+    )  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Data) -> Array:
+        """The final estimator's decision scores."""
+        inputs = self.transform(X)
+        return np.asarray(self.final_estimator_.decision_function(inputs))
 
 
 class StackingRegressor(BlankAwareRegressor, Stacking):
@@ -199,5 +229,5 @@ class StackingRegressor(BlankAwareRegressor, Stacking):
 
     def predict(self, X: Data) -> Array:
         """The final estimator's prediction."""
-        inputs = self._final_input(X)
+        inputs = self.transform(X)
         return np.asarray(self.final_estimator_.predict(inputs))

@@ -18,7 +18,7 @@ from fewlabel.metrics.intervals import CROSS_VALIDATED
 def cross_validate(
     estimator: BaseEstimator,
     X: Data,
-    y: Data,
+    y: Data = None,
     *,
     groups: Data = None,
     scoring: Any = None,
@@ -46,6 +46,10 @@ def cross_validate(
     >>> bool(0.7 < scores["test_score_low"][0] < scores["test_score"].mean())
     True
     """
+    if y is None or np.ndim(np.asarray(y, dtype=object)) > 1:  # nothing that could be blank
+        return model_selection.cross_validate(
+            estimator, X, y, groups=groups, scoring=scoring, cv=cv, **options
+        )
     missing_label = getattr(estimator, "missing_label", "auto")
     if is_classifier(estimator):
         y = read_labels(y, missing_label).settled()

@@ -33,13 +33,19 @@ class NumberColumn:
     role: ClassVar[Role] = "number"
     name: str
     decimal: str = "."
+    unit: str = ""
 
     @property
     def features(self) -> list[str]:
         return [self.name]
 
+    def parse(self, cells: pl.Series) -> pl.Series:
+        if self.unit and cells.dtype == pl.String:
+            cells = cells.str.strip_chars().str.strip_suffix(self.unit)
+        return parse_numbers(cells, self.decimal)
+
     def read(self, cells: pl.Series) -> Array:
-        return parse_numbers(cells, self.decimal).to_numpy()[:, None]
+        return self.parse(cells).to_numpy()[:, None]
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ def parse_days(column: pl.Series, day_first: bool = True) -> pl.Series:
         .str.replace(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", "${1}")
         .str.replace_all(r"[-/.,\s年月日]+", " ")
         .str.strip_chars()
+        .str.replace(r"^((?:19|20)\d\d [01]?\d)$", "${1} 1")  # a month
     )
     cells = column.cast(pl.String).str.strip_chars().to_frame("cell")
     cells = cells.with_columns(words=words, time=cell.str.extract_groups(_TIME))

@@ -1,4 +1,4 @@
-"""Numbers as people type them: ``1,234.5``, ``1.234,5 €``, ``12%``, ``(40)``."""
+"""Numbers as people type them: ``1,234.5``, ``1.234,5 €``, ``12%``, ``3万``, ``14:35``."""
 
 import polars as pl
 
@@ -31,7 +31,7 @@ def _parse_typed(text: pl.Series, decimal: str) -> pl.Series:
     bare = (
         pl.col("cell")
         .str.normalize("NFKC")
-        .str.replace_all(rf"\s*(?:{_CURRENCY}|%)\s*", "")
+        .str.replace_all(rf"\s*(?:{_CURRENCY}|%|[万萬亿億])\s*", "")
         .str.replace("−", "-", literal=True)
         .str.strip_chars()
         .str.replace(r"^\((.*)\)$|^([^-]+)-$", "-${1}${2}")
@@ -39,10 +39,15 @@ def _parse_typed(text: pl.Series, decimal: str) -> pl.Series:
     plain = pl.col("bare").str.replace_all(f"[{group}]", "").str.replace(decimal, ".", literal=True)
     number = pl.when(pl.col("bare").str.contains(_pattern(decimal, group))).then(plain)
     divisor = pl.when(pl.col("cell").str.contains("[%％]")).then(100).otherwise(1)
+    myriads = pl.col("cell").str.count_matches("[万萬]") + 2 * pl.col("cell").str.count_matches(
+        "[亿億]"
+    )
+    clock = pl.col("bare").str.extract_groups(r"^(\d{1,2}):([0-5]\d)(?::([0-5]\d))?$")
+    hour, minute, second = (clock.struct.field(part).cast(pl.Float64) for part in "123")
+    value = number.cast(pl.Float64, strict=False) * 1e4**myriads / divisor
     cells = text.to_frame("cell").with_columns(bare=bare)
-    return cells.select(
-        (number.cast(pl.Float64, strict=False) / divisor).alias(text.name)
-    ).to_series()
+    hours = hour + minute / 60 + second.fill_null(0) / 3600
+    return cells.select(pl.coalesce(value, hours).alias(text.name)).to_series()
 
 
 def decimal_evidence(cells: pl.Series) -> str | None:
@@ -61,3 +66,8 @@ def decimal_evidence(cells: pl.Series) -> str | None:
     if len(marked) >= 5 and cells.str.contains(r"^-?[1-9]\d{0,2}$").any():
         return "," if marked.str.contains(".", literal=True).all() else "."
     return "?"
+
+
+def decimal_mark_of(cells: pl.Series) -> str:
+    """A comma if these cells prove it, and otherwise a point."""
+    return "," if decimal_evidence(cells.drop_nulls()) == "," else "."

@@ -28,7 +28,7 @@ ROLES = ("number", "category", "date", "text", "ignored")
 MAX_LEVELS = 100
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
 _ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial|unnamed)(?:$|[\W_]))"
+    r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial)\W*$|^(?:id|unnamed)[\W_])"
     r"|[a-z](?:Id|ID|No|Number)$|[号號]$"
 )
 
@@ -78,11 +78,14 @@ class ColumnDetector:
         if present.dtype in (pl.Date, pl.Datetime):
             return "date"
         sample = _sample(present)
-        numbers = parse_numbers(sample, self._mark(present.name))
-        if numbers.count() >= _READABLE * len(sample):
+        column = NumberColumn(present.name, self._mark(present.name), _unit(sample))
+        numbers = column.parse(sample)
+        # A word for "missing", such as a dash, may fill many cells but is only one value.
+        n_values = numbers.drop_nulls().n_unique()
+        if numbers.count() >= _READABLE * len(sample) or n_values >= 0.9 * sample.n_unique():
             if numbers.is_between(19_000_101, 20_991_231).all() and _are_dates(as_text(sample)):
                 return "date"
-            values = parse_numbers(present, self._mark(present.name)).drop_nulls().to_numpy()
+            values = column.parse(present).drop_nulls().to_numpy()
             if _are_serial_numbers(values, present.name):
                 return "identifier"
             # A leading zero marks a code, such as a postcode.
@@ -103,9 +106,10 @@ class ColumnDetector:
         return own if own in (".", ",") and not self.decimal else self._usual_mark
 
     def _number(self, present: pl.Series) -> Column:
-        name, mark = present.name, self._mark(present.name)
+        name = present.name
+        column = NumberColumn(name, self._mark(name), _unit(_sample(present)))
         if present.dtype == pl.String:
-            strays = present.filter(parse_numbers(present, mark).is_null())
+            strays = present.filter(column.parse(present).is_null())
             if len(strays):
                 self._say(
                     "stray_text",
@@ -119,7 +123,7 @@ class ColumnDetector:
                     f"The comma in {commas[0]!r} ({name!r}) was read as a thousands separator; "
                     "if it is a decimal comma, pass --decimal ','.",
                 )
-        return NumberColumn(name, mark)
+        return column
 
     def _date(self, present: pl.Series) -> Column:
         day_first = self.day_first
@@ -146,6 +150,16 @@ def _sample(cells: pl.Series) -> pl.Series:
     return present.gather_every(len(present) // 2_000 + 1)
 
 
+def _unit(sample: pl.Series) -> str:
+    """The word after nearly every number, as in "5.2 kg", if there is one."""
+    if sample.dtype != pl.String:
+        return ""
+    units = sample.str.extract(r"^[-+]?\d[\d.,]* ?([\p{L}°µ][\p{L}/²³]{0,9})$").drop_nulls()
+    if len(units) < _READABLE * len(sample) or units.n_unique() > 1:
+        return ""
+    return "" if parse_numbers(sample).count() >= len(units) else str(units[0])
+
+
 def _are_dates(sample: pl.Series) -> bool:
     if (sample.str.contains(r"\d\d") & (sample.str.len_chars() <= 40)).sum() < _READABLE * len(
         sample
@@ -169,7 +183,11 @@ def _are_serial_numbers(values: Array, name: str) -> bool:
         return False
     # Measurements this closely packed would coincide, as birthdays do.
     repeats_by_chance = n / 2 / np.diff(distinct).mean()
-    in_order = (steps > 0).all() or (steps < 0).all()
+    # A table may be sorted by a measurement, but those are not spread evenly as serial numbers are.
+    unevenness = np.abs(
+        (distinct - distinct[0]) / np.ptp(distinct) - np.linspace(0, 1, len(distinct))
+    ).max()
+    in_order = ((steps > 0).all() or (steps < 0).all()) and unevenness < 0.03 + 1.5 / np.sqrt(n)
     return bool(_ID_NAME.search(name) or in_order or repeats_by_chance > 7 + 4 * repeats)
 
 

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from scipy import linalg
 from scipy.special import log_softmax
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core import Array, Data, Labels, Seed
@@ -16,6 +16,16 @@ from fewlabel.generative.gaussian import GaussianClassifier
 
 class DiscriminantAnalysis(GaussianClassifier):
     """What LDA and QDA share."""
+
+    covariance_estimator: BaseEstimator
+
+    def _start(self, X: Array, labels: Labels, weights: Array) -> None:
+        super()._start(X, labels, weights)
+        self._fixed: Array | None = None
+        if self.covariance_estimator is not None:
+            classes = (X[labels.codes == code] for code in range(len(labels.classes)))
+            own = [clone(self.covariance_estimator).fit(rows).covariance_ for rows in classes]
+            self._fixed = np.repeat(own, self.components_per_class, axis=0)
 
     def _shrunk(self, covariance: Array, pooled: Array, shrinkage: float) -> Array:
         return (1 - shrinkage) * covariance + shrinkage * np.diag(self._target(np.diag(pooled)))
@@ -49,6 +59,8 @@ class LinearDiscriminantAnalysis(
     ----------
     n_components : int, default=None
         How many discriminant directions `transform` keeps. None keeps all.
+    covariance_estimator : estimator, default=None
+        Such as ``OAS()``. It is fitted on each class's labeled rows, and EM then moves the means.
     solver, store_covariance
         Accepted so that code for scikit-learn runs. They change nothing.
     priors, shrinkage, unlabeled_weight, components_per_class, hold_shares, max_iter, tol, \
@@ -80,6 +92,7 @@ random_state, missing_label
         n_components: int | None = None,
         store_covariance: bool = True,
         *,
+        covariance_estimator: BaseEstimator = None,
         unlabeled_weight: float = 0.3,
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
@@ -93,6 +106,7 @@ random_state, missing_label
         self.priors = priors
         self.n_components = n_components
         self.store_covariance = store_covariance
+        self.covariance_estimator = covariance_estimator
         self.unlabeled_weight = unlabeled_weight
         self.components_per_class = components_per_class
         self.hold_shares = hold_shares
@@ -145,6 +159,8 @@ random_state, missing_label
         pooled = (statistics[2] - (centers.T * counts) @ centers) / counts.sum()
         spare_rows = np.array([max(counts.sum() - len(counts), 0)])
         self.covariance_ = self._shrunk(pooled, pooled, self._shrinkage(spare_rows, len(pooled))[0])
+        if self._fixed is not None:
+            self.covariance_ = np.average(self._fixed, axis=0, weights=self.weights_)
         self._whitening, self._constant = self._whiten(self.covariance_)
         whitened = centers @ self._whitening
         self._slopes = self._whitening @ whitened.T
@@ -186,8 +202,10 @@ class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
     ----------
     reg_param : float, default=0.0
         Moves each covariance toward the identity, as in scikit-learn.
-    store_covariance
-        Accepted so that code for scikit-learn runs. It changes nothing.
+    covariance_estimator : estimator, default=None
+        Such as ``OAS()``. It is fitted on each class's labeled rows, and EM then moves the means.
+    solver, store_covariance
+        Accepted so that code for scikit-learn runs. They change nothing.
     priors, shrinkage, unlabeled_weight, components_per_class, hold_shares, max_iter, tol, \
 random_state, missing_label
         As for `GaussianNB`.
@@ -210,7 +228,9 @@ random_state, missing_label
         priors: Data = None,
         shrinkage: float | str | None = "auto",
         reg_param: float = 0.0,
+        solver: str = "svd",
         store_covariance: bool = True,
+        covariance_estimator: BaseEstimator = None,
         unlabeled_weight: float = 0.3,
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
@@ -222,7 +242,9 @@ random_state, missing_label
         self.priors = priors
         self.shrinkage = shrinkage
         self.reg_param = reg_param
+        self.solver = solver
         self.store_covariance = store_covariance
+        self.covariance_estimator = covariance_estimator
         self.unlabeled_weight = unlabeled_weight
         self.components_per_class = components_per_class
         self.hold_shares = hold_shares
@@ -248,6 +270,7 @@ random_state, missing_label
         shrunk = np.array(
             [self._shrunk(c, pooled, s) for c, s in zip(own, shrinkages, strict=True)]
         )
+        shrunk = shrunk if self._fixed is None else self._fixed
         self.covariance_ = (1 - self.reg_param) * shrunk + self.reg_param * np.eye(width)
         self.whitening_, self._constants = map(
             np.array, zip(*map(self._whiten, self.covariance_), strict=True)

@@ -142,7 +142,8 @@ class LabelSpreading(GraphClassifier):
     Parameters
     ----------
     kernel : {"knn", "rbf"}, default="knn"
-        How edges are weighed; see `neighbor_graph`. Both are sparse.
+        How edges are weighed; see `neighbor_graph`. Both are sparse. A function of two sets of
+        rows may give the weights instead, as in scikit-learn.
     n_neighbors : int, default=10
     gamma : float, default=None
         The inverse squared width of ``"rbf"``. None takes it from the data.

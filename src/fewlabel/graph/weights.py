@@ -1,6 +1,7 @@
 """From rows to a sparse graph, and from new rows to their neighbors in it."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -96,11 +97,16 @@ class GraphBuilder:
     """Builds the graph of some rows under a metric, and then places new rows in it."""
 
     def __init__(
-        self, n_neighbors: int, metric: str, kernel: str, gamma: float | None, n_jobs: int | None
+        self,
+        n_neighbors: int,
+        metric: str,
+        kernel: str | Callable[[Matrix, Matrix], Matrix],
+        gamma: float | None,
+        n_jobs: int | None,
     ) -> None:
         if metric not in METRICS:
             raise unknown("metric", metric, METRICS)
-        if kernel not in ("knn", "rbf"):
+        if kernel not in ("knn", "rbf") and not callable(kernel):
             raise unknown("kernel", str(kernel), ("knn", "rbf"))
         if gamma is not None and gamma <= 0:
             raise InputError(f"gamma must be positive or None, not {gamma}.")
@@ -109,8 +115,9 @@ class GraphBuilder:
 
     def build(self, X: Matrix) -> Matrix:
         """The symmetric (n_rows, n_rows) graph."""
-        if self.metric == "precomputed":
-            graph = _checked_weights(X)
+        self._rows = X if callable(self.kernel) else None
+        if self.metric == "precomputed" or callable(self.kernel):
+            graph = _checked_weights(self.kernel(X, X) if callable(self.kernel) else X)
             if graph.shape[0] != graph.shape[1]:
                 raise InputError(f"A precomputed graph must be square, not {graph.shape}.")
             return (graph + graph.T) / 2
@@ -129,6 +136,8 @@ class GraphBuilder:
 
     def weights(self, X: Matrix) -> Matrix:
         """Weights that sum to one from new rows to the rows of the graph."""
+        if callable(self.kernel):
+            return normalize(_checked_weights(self.kernel(self._rows, X).T), norm="l1")
         if self.metric == "precomputed":
             return normalize(_checked_weights(X), norm="l1")
         return self._neighborhoods(self._place(X), self.n_jobs)

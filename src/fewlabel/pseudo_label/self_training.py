@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.metaestimators import available_if
 
 from fewlabel.core import Array, Data, Seed, take_rows
 from fewlabel.errors import InputError, unknown
@@ -112,3 +113,8 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
     def predict_proba(self, X: Data) -> Array:
         """The last fit's probabilities."""
         return np.asarray(self._answers("predict_proba", X)[0])
+
+    @available_if(lambda self: hasattr(self._learners()[0], "decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Data) -> Array:
+        """The last fit's decision scores."""
+        return np.asarray(self._answers("decision_function", X)[0])

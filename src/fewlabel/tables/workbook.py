@@ -20,7 +20,7 @@ from fewlabel.tables.source import ReadOptions, Source, first_rows, folded, type
 MAX_ROWS, MAX_TEXT = 1_048_576, 32_767
 _MAX_UNZIPPED = 2_000_000_000
 _SHORT_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d*[1-9])?")
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+_EXTRAS = re.compile(rb"<(?:\w+:)?(f|hyperlink|legacyDrawing)[ >/]")  # the last holds comments
 _TIME_FORMATS = {
     dt.date: "yyyy-mm-dd",
     dt.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -62,6 +62,8 @@ class Workbook(Source):
                 raise InputError(
                     f"{self.path.name} unzips to over the limit of 2 GB; save it as CSV."
                 )
+            sheets = (n for n in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", n))
+            extras = {tag for name in sheets for tag in _EXTRAS.findall(archive.read(name))}
         book = openpyxl.load_workbook(self.path, read_only=True, data_only=True)
         try:
             heads = {
@@ -69,16 +71,16 @@ class Workbook(Source):
             }
             self.sheet = _choose_sheet(heads, wanted, expect)
             self.grid = list(_rows(book[self.sheet]))
-            with book[self.sheet]._get_source() as xml:
-                has_formulas = bool(_FORMULA.search(xml.read()))
         finally:
             book.close()
         if others := [name for name, head in heads.items() if name != self.sheet and any(head)]:
             message = f"The new file has the sheet {self.sheet!r} only, not {listing(others)}."
             self.notices.append(Notice("other_sheets", message))
-        if has_formulas:
+        if b"f" in extras:
             message = "The new file has the last saved values of the formulas, not the formulas."
             self.notices.append(Notice("formulas", message))
+        if extras - {b"f"}:
+            self.notices.append(Notice("comments", "The new file has no comments or links."))
 
     def _batches(self) -> Iterator[pl.DataFrame]:
         if rows := self.grid[self.first_row - 1 :]:

@@ -30,9 +30,10 @@ def free_name(name: str, taken: Collection[str]) -> str:
     return next(candidate for candidate in candidates if candidate.casefold() not in lowered)
 
 
-def words(cells: pl.Series) -> pl.Series:
-    """One of our columns of keywords, however it was retyped."""
-    return as_text(cells).str.strip_chars().str.to_lowercase().replace("", None)
+def filled_labels(columns: Iterable[str]) -> list[str]:
+    """The label columns for which these names look added."""
+    matches = (re.fullmatch(r"(.+)_(?:filled|source|ask)(?:_\d+)?", name) for name in columns)
+    return list(dict.fromkeys(match[1] for match in matches if match))
 
 
 @dataclass(frozen=True)
@@ -44,36 +45,56 @@ class AddedColumns:
 
     @classmethod
     def find(cls, frame: pl.DataFrame, label: str) -> "AddedColumns":
-        """Recognize them by name and content together, so that a namesake is left alone."""
+        """Recognize them by name and content together, so that a namesake is left alone.
+
+        People move them, delete some, and type into others, and none of that may hide the rest.
+        """
 
         def named(kind: str) -> list[str]:
             pattern = re.compile(rf"'?{re.escape(label)}_{kind}(_\d+)?", re.IGNORECASE)
-            return [name for name in frame.columns if pattern.fullmatch(name)]
+            found = [name for name in frame.columns if pattern.fullmatch(name)]
+            return sorted(found, key=len)  # beside a namesake, ours has the longer name
 
-        def fitting(kind: str) -> list[str]:
-            return [name for name in named(kind) if _holds(frame[name], kind)]
+        # Keywords prove a column wherever it stands, and vouch for the others.
+        by_kind = {
+            kind: n
+            for kind in ("source", "ask", "picked")
+            for n in named(kind)
+            if _speaks(frame[n], kind)
+        }
+        if named("filled") and (
+            by_kind or any(_fits(frame[n], "confidence") for n in named("confidence"))
+        ):
+            by_kind["filled"] = named("filled")[-1]
+        if (first := by_kind.get("filled") or by_kind.get("source")) is None:
+            return cls(label, by_kind)
+        appended = frame.columns[frame.get_column_index(first) :]
+        predicted = cls(label, by_kind).keywords(frame, "source").eq_missing("predicted")
 
-        sources = [name for name in fitting("source") if words(frame[name]).count()]
-        if not named("filled") or not (sources or fitting("confidence") or fitting("ask")):
-            # `--start` adds only the column of rows to label.
-            asks = [name for name in fitting("ask") if (words(frame[name]) == "start").any()]
-            return cls(label, {"ask": asks[-1]} if asks else {})
-        by_kind = {"filled": named("filled")[-1]}
-        after = frame.columns[frame.get_column_index(by_kind["filled"]) :]
-        for kind in (*_WORDS, *_NUMBERS):
-            # Ours were appended. One further left is ours only if its keywords prove it.
-            provable = kind in ("source", "ask", "picked")
-            ours = [n for n in fitting(kind) if n in after or (provable and frame[n].count())]
-            by_kind |= {kind: ours[-1]} if ours else {}
-        classes = [name for name in named("p_.+") if name in after and _holds(frame[name], "p")]
-        return cls(label, by_kind | {name: name for name in classes})
+        def is_ours(name: str, kind: str) -> bool:
+            filled = _words(frame[name]).is_not_null()
+            in_place = name in appended or not filled.any() or filled.equals(predicted)
+            return in_place and _fits(frame[name], kind)
+
+        rest = {kind: n for kind in (*_WORDS, *_NUMBERS) for n in named(kind) if is_ours(n, kind)}
+        classes = {name: name for name in named("p_.+") if is_ours(name, "p")}
+        return cls(label, rest | by_kind | classes)
 
     @classmethod
     def find_all(cls, frame: pl.DataFrame) -> list["AddedColumns"]:
         """The added columns of every label column that has them."""
-        matches = (re.fullmatch(r"(.+)_(?:filled|ask)(?:_\d+)?", name) for name in frame.columns)
-        labels = dict.fromkeys(match[1] for match in matches if match)
-        return [found for label in labels if (found := cls.find(frame, label)).by_kind]
+        everything = (cls.find(frame, label) for label in filled_labels(frame.columns))
+        return [found for found in everything if found.by_kind]
+
+    @classmethod
+    def find_renamed(cls, frame: pl.DataFrame, label: str, known: Array) -> "AddedColumns":
+        """Like `find`, but also if the label column had another name when they were added."""
+        own = cls.find(frame, label)
+        for found in [] if own.by_kind else cls.find_all(frame):
+            given = found.keywords(frame, "source").eq_missing("given").to_numpy()
+            if found.label not in frame.columns and known[given].all() and known.sum() < len(known):
+                return found
+        return own
 
     @property
     def names(self) -> list[str]:
@@ -83,54 +104,92 @@ class AddedColumns:
         """One of the keyword columns, all null if the table lacks it."""
         if kind not in self.by_kind:
             return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
-        return words(frame[self.by_kind[kind]])
+        return _words(frame[self.by_kind[kind]])
 
     def picks(self, frame: pl.DataFrame) -> pl.Series:
         """How each row was chosen for labeling: as recorded before, or as it was last asked."""
         asked = self.keywords(frame, "ask").replace("recheck", None)
+        asked = asked.set(self._typed_over(asked), "uncertain")  # the safe guess
         return self.keywords(frame, "picked").fill_null(asked)
 
     def edited(self, frame: pl.DataFrame, spellings: pl.Series) -> Array:
-        """The rows whose filled cell was changed by hand to something that the label cell lacks."""
-        if "filled" not in self.by_kind or frame.is_empty():
-            return np.zeros(len(frame), dtype=bool)
-        filled, source = as_text(frame[self.by_kind["filled"]]), self.keywords(frame, "source")
-        suspect = (source == "predicted").fill_null(
-            False
-        ).to_numpy() & spellings.is_null().to_numpy()
+        """The rows without a label on which somebody typed over our guess or our question."""
+        changed = self._typed_over(self.keywords(frame, "ask")).to_numpy()
+        if "filled" in self.by_kind and len(frame):
+            predicted = self.keywords(frame, "source").eq_missing("predicted").to_numpy()
+            filled = as_text(frame[self.by_kind["filled"]])
+            changed = changed | self._changed_guesses(
+                frame, filled, predicted & filled.is_not_null().to_numpy()
+            )
+        return np.asarray(changed & spellings.is_null().to_numpy())
+
+    def disputed(self, frame: pl.DataFrame, spellings: pl.Series) -> Array:
+        """The given rows whose label and filled cell now differ. Either may be the correction."""
+        differs = np.zeros(len(frame), dtype=bool)
+        if "filled" in self.by_kind:
+            given = self.keywords(frame, "source").eq_missing("given") & spellings.is_not_null()
+            rows = np.flatnonzero(given.to_numpy())
+            filled, labels = (
+                as_text(frame[self.by_kind["filled"]]).gather(rows),
+                spellings.gather(rows),
+            )
+            by_name = [_key(a) != _key(b) for a, b in zip(filled, labels, strict=True)]
+            by_value = [
+                (parse_numbers(labels, mark).to_numpy() != _numbers(filled)) for mark in ".,"
+            ]
+            differs[rows] = np.all([by_name, *by_value], axis=0) & filled.is_not_null().to_numpy()
+        return differs
+
+    def _typed_over(self, asked: pl.Series) -> pl.Series:
+        return (~asked.is_in(_WORDS["ask"])).fill_null(False)
+
+    def _changed_guesses(self, frame: pl.DataFrame, filled: pl.Series, predicted: Array) -> Array:
+        """Where a spreadsheet has rounded the figures, they prove nothing."""
         if "confidence" in self.by_kind:
-            suspect &= _fails_check(filled, _numbers(frame[self.by_kind["confidence"]]))
+            millionths = np.round(_numbers(frame[self.by_kind["confidence"]]) * 1e6)
+            if (millionths[predicted] % 10 > 0).any():
+                return np.asarray(predicted & (millionths % _CHECK != _check_digits(filled)))
         elif {"low", "high"} <= self.by_kind.keys():
             low, high = (_numbers(frame[self.by_kind[kind]]) for kind in ("low", "high"))
-            suspect &= ~(np.abs(_numbers(filled) - (low + high) / 2) <= 0.005 * (high - low) + 1e-9)
-        else:
-            suspect[:] = False
-        # Where most rows fail, a program has rounded the numbers, and they prove nothing.
-        return np.asarray(
-            suspect & (suspect.sum() <= len(frame) / 2) & filled.is_not_null().to_numpy()
-        )
+            gaps = np.nan_to_num(np.abs(_numbers(filled) - (low + high) / 2), nan=np.inf)
+            moved = predicted & (gaps > 0.005 * (high - low) + 1e-9)
+            if moved.sum() <= predicted.sum() / 3:
+                return np.asarray(moved)
+        return np.zeros(len(frame), dtype=bool)
+
+
+def _words(cells: pl.Series) -> pl.Series:
+    return as_text(cells).str.strip_chars().str.to_lowercase().replace("", None)
 
 
 def _numbers(cells: pl.Series) -> Array:
-    text = as_text(cells).str.replace(",", ".", literal=True)
-    return parse_numbers(text).to_numpy()
+    return parse_numbers(as_text(cells).str.replace(",", ".", literal=True)).to_numpy()
 
 
-def _holds(cells: pl.Series, kind: str) -> bool:
-    given = words(cells).drop_nulls()
+def _speaks(cells: pl.Series, kind: str) -> bool:
+    """Whether most of the filled cells are this kind's keywords."""
+    given = _words(cells).drop_nulls()
+    return bool(given.is_in(_WORDS[kind]).sum() > 0.8 * len(given))
+
+
+def _fits(cells: pl.Series, kind: str) -> bool:
+    """Whether the cells could be this kind's. Anything may have been typed over a question."""
+    given = _words(cells).drop_nulls()
     if kind in _WORDS:
-        return bool(given.is_in(_WORDS[kind]).all())
+        return kind == "ask" or given.is_empty() or _speaks(cells, kind)
     numbers = _numbers(given)
     return bool(
-        np.isfinite(numbers).all()
-        if kind in ("low", "high")
-        else (np.abs(numbers - 0.5) <= 0.5).all()
+        (np.isfinite(numbers) if kind in ("low", "high") else np.abs(numbers - 0.5) <= 0.5).all()
     )
+
+
+def _key(name: str | None) -> str:
+    return class_key(name or "").lstrip("'")
 
 
 def _check_digits(names: Iterable[str | None]) -> Array:
     names = list(names)
-    digits = {n: zlib.crc32(class_key(n or "").lstrip("'").encode()) % _CHECK for n in set(names)}
+    digits = {name: zlib.crc32(_key(name).encode()) % _CHECK for name in set(names)}
     return np.array([digits[name] for name in names], dtype=int)
 
 
@@ -145,7 +204,3 @@ def stamped(confidence: Array, classes: Iterable[str], codes: Array) -> Array:
     return np.asarray(
         (millionths + _CHECK * (millionths <= 0) - _CHECK * (millionths >= 1e6)) / 1e6
     )
-
-
-def _fails_check(filled: pl.Series, confidence: Array) -> Array:
-    return np.asarray(np.round(confidence * 1e6) % _CHECK != _check_digits(filled))

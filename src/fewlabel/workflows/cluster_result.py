@@ -47,7 +47,8 @@ class ClusterResult(Result):
         return [
             f"Put {count(self.rows, 'row')} in "
             f"{count(len(sizes), 'cluster')}, named in the column {self.column!r}.",
-            f"The largest has {count(max(sizes), 'row')} and the smallest {min(sizes):,}.",
+            f"With the method {self.method}, the largest has "
+            f"{count(max(sizes), 'row')} and the smallest {min(sizes):,}.",
             f"It kept {kept}." if kept else "Nothing guided it; a few labels or pairs would.",
         ]
 

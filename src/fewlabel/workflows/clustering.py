@@ -1,6 +1,5 @@
 """``fewlabel cluster``: grouping rows, guided by a few labels or by pairs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +18,7 @@ from fewlabel.core import Array, is_missing
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.tables import check_fits
 from fewlabel.workflows.added import free_name
+from fewlabel.workflows.cluster_methods import CLUSTERERS, choose_clusterer, make_clusterer
 from fewlabel.workflows.cluster_result import ClusterResult, Group, Kept, cluster_page
 from fewlabel.workflows.destinations import page_destination, table_destination, write_page
 from fewlabel.workflows.labeled import features_of, read_target
@@ -28,15 +28,6 @@ from fewlabel.workflows.scan import Scanner
 from fewlabel.workflows.target import MAX_CLASSES, BlankRule
 from fewlabel.workflows.writing import write_annotated
 
-CLUSTERERS: dict[str, Callable[..., GuidedClusterer]] = {
-    "spectral": methods.ConstrainedSpectral,
-    "spectral-metric": partial(methods.ConstrainedSpectral, learn_metric=True),
-    "seeded": methods.SeededKMeans,
-    "cop": methods.COPKMeans,
-    "pck": methods.PCKMeans,
-    "mpck": methods.MPCKMeans,
-    "agglomerative": methods.ConstrainedAgglomerative,
-}
 _FREE_ROWS = 50_000  # beside the guided ones; the rest join the cluster that is nearest
 
 
@@ -46,14 +37,14 @@ class ClusterOptions(ColumnOptions):
     must_link: PathLike | None = None
     cannot_link: PathLike | None = None
     id: str | None = None
-    method: str = "spectral"
+    method: str = "auto"
 
 
 def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     """Put the rows in ``clusters`` groups, and add a ``cluster`` column."""
     settings = ClusterOptions(**options)
-    if settings.method not in CLUSTERERS:
-        raise unknown("method", settings.method, CLUSTERERS)
+    if settings.method not in ("auto", *CLUSTERERS):
+        raise unknown("method", settings.method, ["auto", *CLUSTERERS])
     if not 2 <= clusters <= MAX_CLASSES:
         raise InputError(f"--clusters is {clusters}; give a number from 2 to {MAX_CLASSES:,}.")
     source = settings.open(file, settings.label, settings.id)
@@ -95,23 +86,24 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     except methods.ContradictionError as error:
         raise methods.ContradictionError(error.chain, names.names.__getitem__) from None
 
-    # In our own output, the last column is ours: it is replaced, and never learned from.
-    earlier = [
-        name
-        for name in frame.columns[-1:]
-        if ".clustered" in source.path.name and name.startswith("cluster")
-    ]
-    X, roles = features_of(frame, source, settings, label, id_column, *earlier)
+    X, roles = features_of(frame, source, settings, label, id_column)
     settings.progress("Clustering the rows", 0)
     with threadpool_limits(effective_n_jobs(settings.jobs)):
         layout = Layout.of(
             X, roles, settings.decimal, settings.day_first, n_groups=clusters, seed=settings.seed
         )
-        codes, titles = _assign(layout.coordinates, y, constraints, clusters, settings)
-    column = free_name("cluster", [name for name in source.headers if name not in earlier])
+        method, said = settings.method, []
+        if method == "auto":
+            method, said = choose_clusterer(layout.coordinates, y, clusters, settings.seed)
+        assign = partial(_assign, layout.coordinates, y, constraints)
+        codes, titles = assign(make_clusterer(method, clusters, settings.seed), settings.seed)
+        if settings.method == "auto" and not set(constraints.labels.classes) <= set(titles):
+            method = "seeded"  # which gives every class a cluster
+            codes, titles = assign(make_clusterer(method, clusters, settings.seed), settings.seed)
+    column = free_name("cluster", source.headers)
     values = pl.Series(column, titles).gather(codes)
     annotate = partial(
-        _with_clusters, values if n_classes else values.cast(pl.Int64), sample.positions, earlier
+        _with_clusters, values if n_classes else values.cast(pl.Int64), sample.positions
     )
     write_annotated(out, source, annotate, sample.lengths, progress=settings.progress)
 
@@ -120,7 +112,7 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     ]
     known = ~is_missing(y)
     result = ClusterResult(
-        method=settings.method,
+        method=method,
         rows=len(frame),
         labeled=int(known.sum()),
         labels_kept=int((values.to_numpy() == y)[known].sum()),
@@ -136,7 +128,7 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
         if id_column
         else f"spreadsheet row numbers (the first row of data is {source.first_row})",
         output=str(out),
-        warnings=notices + layout.notices + source.notices,
+        warnings=notices + said + layout.notices + source.notices,
     )
     if page:
         command = settings.command("cluster", source.path.name, "--clusters", str(clusters))
@@ -156,18 +148,10 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
 
 
 def _assign(
-    points: Array,
-    y: Array,
-    constraints: methods.Constraints,
-    n_clusters: int,
-    options: ClusterOptions,
+    points: Array, y: Array, constraints: methods.Constraints, model: GuidedClusterer, seed: int
 ) -> tuple[Array, list[str]]:
     """Each row's cluster, and the clusters' names: a class, or a number from 1 by falling size."""
-    model = CLUSTERERS[options.method](n_clusters, missing_label=None)
-    model.set_params(
-        **{"random_state": options.seed} if "random_state" in model.get_params() else {}
-    )
-    free = np.random.default_rng(options.seed).permutation(np.flatnonzero(constraints.groups < 0))
+    free = np.random.default_rng(seed).permutation(np.flatnonzero(constraints.groups < 0))
     rows, rest = np.union1d(constraints.rows, free[:_FREE_ROWS]), free[_FREE_ROWS:]
     pairs = (
         np.searchsorted(rows, found) for found in (constraints.must_link, constraints.cannot_link)
@@ -176,7 +160,7 @@ def _assign(
     codes[rows] = model.fit_predict(points[rows], y[rows], *pairs)
     if len(rest):
         codes[rest] = model.predict(points[rest])
-    order = np.argsort(-np.bincount(codes, minlength=n_clusters), kind="stable")
+    order = np.argsort(-np.bincount(codes, minlength=model.n_clusters), kind="stable")
     titles: list[str] = []
     taken = constraints.labels.classes.tolist()
     for name in model.cluster_names_[order]:
@@ -186,10 +170,10 @@ def _assign(
 
 
 def _with_clusters(
-    values: pl.Series, positions: Array, earlier: list[str], batch: pl.DataFrame, start: int
+    values: pl.Series, positions: Array, batch: pl.DataFrame, start: int
 ) -> pl.DataFrame:
     first, last = np.searchsorted(positions, [start, start + len(batch)])
     column = values.clear(len(batch)).scatter(
         positions[first:last] - start, values[int(first) : int(last)]
     )
-    return batch.drop(earlier).with_columns(column)
+    return batch.with_columns(column)

@@ -22,7 +22,7 @@ from fewlabel.tables import (
 )
 from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.source import folded
-from fewlabel.workflows.added import AddedColumns
+from fewlabel.workflows.added import AddedColumns, filled_labels
 from fewlabel.workflows.options import FileOptions, PathLike
 from fewlabel.workflows.result import count
 from fewlabel.workflows.scan import Sample, Scanner
@@ -112,11 +112,7 @@ def _protect_labels(path: Path, source: Source, labels: Iterable[str], rule: Bla
     try:
         old = open_table(path, ReadOptions(), labels)
         columns = {folded(name): name for name in old.headers}
-        marked = [
-            match[1]
-            for name in old.headers
-            if (match := re.fullmatch(r"(.+)_(?:filled|ask)(?:_\d+)?", name))
-        ]
+        marked = filled_labels(old.headers)
         wanted = dict.fromkeys(
             columns[folded(name)] for name in (*labels, *marked) if folded(name) in columns
         )
@@ -153,20 +149,18 @@ def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
     in_order = all((place, cells) in places for place, cells, _ in typed if cells in still_labeled)
     here = {(cells, value) for _, cells, value in kept}
     here |= {(place, value) for place, _, value in kept if in_order}
-    copied = np.zeros(len(typed), dtype=bool)
-    if "filled" in added.by_kind:
-        filled = [
-            class_key(text or "").lstrip("'")
-            for text in as_text(theirs.frame[added.by_kind["filled"]])
-        ]
-        given = (added.keywords(theirs.frame, "source") == "given").fill_null(False).to_numpy()
-        copied = given & (np.array(filled) == [value for *_, value in typed])
-    lost = [
-        # A label that we only copied there gives way to its correction in the input.
-        not ({(place, value), (cells, value)} & here or (was_copied and cells in still_labeled))
-        for (place, cells, value), was_copied in zip(typed, copied, strict=True)
-    ]
-    return sum(lost) + len(theirs.edited)
+    given = added.keywords(theirs.frame, "source").eq_missing("given").to_numpy()
+    disputed = np.isin(theirs.positions, theirs.disputed)
+    held = np.array(
+        [bool({(place, value), (cells, value)} & here) for place, cells, value in typed]
+    )
+    # A label that we only copied there gives way to its correction in the input.
+    corrected = (
+        given
+        & np.array([cells in still_labeled for _, cells, _ in typed])
+        & ("filled" in added.by_kind)
+    )
+    return int((disputed | ~(held | corrected)).sum()) + len(theirs.edited)
 
 
 def _labels(sample: Sample, label: str, columns: list[str]) -> list[tuple[str, str, str]]:

@@ -14,7 +14,8 @@ from fewlabel.core import Array
 from fewlabel.errors import InputError, Notice, listing
 from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
 from fewlabel.evaluation.audits import imbalance
-from fewlabel.features.numbers import decimal_evidence, parse_numbers
+from fewlabel.features.frame import as_text
+from fewlabel.features.numbers import decimal_mark_of, parse_numbers
 from fewlabel.tables import Source, check_fits
 from fewlabel.workflows.added import AddedColumns, free_name
 from fewlabel.workflows.claims import Claims, calibrated_out_of_fold, log_scores, read_probabilities
@@ -63,7 +64,7 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
 
     sample = Scanner(label, BlankRule(settings.blank), 0, settings.seed).scan(source)
     target, notices = read_target(
-        sample, label, settings.task or ("classification" if claimed else None), settings
+        sample, label, settings.task or _implied_task(sample.frame, label, guess, claimed), settings
     )
     frame, ours = sample.frame, _our_columns(sample.frame, [guess, *claimed])
     if ours and not claimed and "confidence" in ours.by_kind and target.task == "classification":
@@ -100,6 +101,21 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
             page, evaluate_page(result, versions, numbers, source.path.name, command, settings.seed)
         )
     return replace(result, report=str(page) if page else None)
+
+
+def _implied_task(
+    frame: pl.DataFrame, label: str, guess: str | None, claimed: list[str]
+) -> str | None:
+    """Probabilities imply classes. Fractions that no label has, as for ratings, imply numbers."""
+    if claimed or guess is None:
+        return "classification"
+    truths, guesses = (
+        parse_numbers(t, decimal_mark_of(t)) for t in (as_text(frame[label]), as_text(frame[guess]))
+    )
+    is_between = (guesses % 1 != 0) & ~guesses.is_in(truths.drop_nulls().to_list())
+    return (
+        "regression" if not truths.has_nulls() and is_between.sum() > guesses.count() / 4 else None
+    )
 
 
 def _our_columns(frame: pl.DataFrame, names: Sequence[str | None]) -> AddedColumns | None:
@@ -154,9 +170,7 @@ def _rows_to_score(
 
 def _numbers(guesses: pl.Series | None, options: EvaluateOptions) -> Array:
     assert guesses is not None
-    numbers = parse_numbers(
-        guesses, options.decimal or ("," if decimal_evidence(guesses) == "," else ".")
-    )
+    numbers = parse_numbers(guesses, options.decimal or decimal_mark_of(guesses))
     if numbers.has_nulls():
         strays = listing(guesses.filter(numbers.is_null()).unique(maintain_order=True), 3)
         raise InputError(

@@ -1,5 +1,6 @@
 """The result of ``fill``, and how it is put in words."""
 
+import re
 from dataclasses import dataclass
 
 from fewlabel.errors import amount, listing
@@ -40,6 +41,12 @@ class FillResult(Result):
 
     def details(self) -> list[str]:
         lines = []
+        if not self.filled:
+            lines.append("If some word in the column means no label, name it with --blank.")
+        if len(self.classes) > 4 and all(re.fullmatch(r"-?[\d.,]+", name) for name in self.classes):
+            lines.append(
+                "The numbers were read as classes; if they are amounts, pass --task regression."
+            )
         if self.threshold:
             lines.append(self._promise(self.threshold))
         if self.ignored:
@@ -49,7 +56,9 @@ class FillResult(Result):
             lines.append(
                 "Ignored "
                 + "; ".join(f"{listing(names)} ({why})" for why, names in reasons.items())
-                + "."
+                + "; --number, --category or --text keeps a column."
+                * ("an ID or row number" in reasons)
+                + "." * ("an ID or row number" not in reasons)
             )
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
             lines.append(

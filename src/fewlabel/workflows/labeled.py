@@ -1,5 +1,6 @@
 """A file with a label column, read and ready to learn from."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from fewlabel.errors import InputError, Notice
 from fewlabel.features.columns import levels_of
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import clean_text
-from fewlabel.features.numbers import decimal_evidence, parse_numbers
+from fewlabel.features.numbers import decimal_mark_of, parse_numbers
 from fewlabel.tables import Source
 from fewlabel.workflows.added import AddedColumns
 from fewlabel.workflows.options import ColumnOptions, FileOptions, LearningOptions
@@ -36,16 +37,35 @@ def read_target(
 
 
 def features_of(
-    frame: pl.DataFrame, source: Source, options: ColumnOptions, *not_features: str | None
+    frame: pl.DataFrame,
+    source: Source,
+    options: ColumnOptions,
+    label: str | None,
+    *not_features: str | None,
 ) -> tuple[pl.DataFrame, dict[str, str]]:
     """The columns to learn from, which are never ones that we added, and their given roles."""
+    roles = options.roles(source)
     ours = [name for added in AddedColumns.find_all(frame) for name in added.names]
-    X = frame[[name for name in frame.columns if name not in (*not_features, *ours)]]
+    ours += [name for name in _cluster_columns(frame, source, label) if name not in roles]
+    X = frame[[name for name in frame.columns if name not in (label, *not_features, *ours)]]
     if not X.width:
         raise InputError(
             f"{source.path.name} has no column to learn from; add columns that describe each row."
         )
-    return X, {name: role for name, role in options.roles(source).items() if name in X.columns}
+    return X, {name: role for name, role in roles.items() if name in X.columns}
+
+
+def _cluster_columns(frame: pl.DataFrame, source: Source, label: str | None) -> list[str]:
+    """What ``cluster`` added. It was made from the labels, and would flatter any estimate."""
+    classes = set(levels_of(frame[label])) - {""} if label and label in frame.columns else set()
+    return [
+        name
+        for name in frame.columns
+        if re.fullmatch(r"cluster(_\d+)?", name)
+        and (
+            ".clustered" in source.path.name or (classes | {"new 1"}) & set(levels_of(frame[name]))
+        )
+    ]
 
 
 @dataclass(frozen=True)
@@ -78,7 +98,7 @@ class LabeledTable:
         sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
         frame, known = sample.frame, sample.draws < 0
         y = target.read(frame[label])
-        added = AddedColumns.find(frame, label)
+        added = AddedColumns.find_renamed(frame, label, known)
         X, roles = features_of(frame, source, options, label, group, *added.names)
         model_options = {
             name: getattr(options, name)
@@ -91,7 +111,7 @@ class LabeledTable:
             "groups": _groups(frame[group]) if group else None,
             "times": _times(frame[time], known, options) if time else None,
         }
-        notices += _notices(sample, source, added)
+        notices += _notices(sample, source, label, added)
         return cls(source, label, sample, target, X, y, added, model_options, fit_options, notices)
 
     @property
@@ -113,8 +133,7 @@ def _groups(cells: pl.Series) -> Array:
 
 def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
     text = clean_text(cells)
-    mark = options.decimal or ("," if decimal_evidence(text.drop_nulls()) == "," else ".")
-    times = parse_numbers(text, mark)
+    times = parse_numbers(text, options.decimal or decimal_mark_of(text))
     if times.count() < text.count() / 2:
         day_first = (
             day_first_evidence(text.drop_nulls().unique())
@@ -132,22 +151,35 @@ def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
             f"{cells.name!r} has no date or number on "
             f"{count(n_missing, 'labeled row')}; fill those in, or leave out --time."
         )
+    if times.filter(known).n_unique() == 1:
+        raise InputError(
+            f"All labeled rows have the same {cells.name!r}; label "
+            "later rows too, or leave out --time."
+        )
     return times.fill_null(np.inf).to_numpy()
 
 
-def _notices(sample: Sample, source: Source, added: AddedColumns) -> list[Notice]:
-    notices = []
+def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) -> list[Notice]:
+    def rows(positions: Array) -> str:
+        numbers = ", ".join(map(str, positions[:10] + source.first_row))
+        return f"{count(len(positions), 'row')} ({numbers}{', ...' * (len(positions) > 10)})"
+
+    notices, filled = [], added.by_kind.get("filled")
     if len(sample.edited):
-        rows = ", ".join(map(str, sample.edited[:10] + source.first_row)) + ", ..." * (
-            len(sample.edited) > 10
+        columns = " or ".join(
+            repr(added.by_kind[k]) for k in ("filled", "ask") if k in added.by_kind
         )
         message = (
-            f"{added.by_kind.get('filled')!r} was changed by hand on "
-            f"{count(len(sample.edited), 'row')} ({rows}), "
-            f"and those changes stay only in {source.path.name}; type labels "
-            f"into {added.label!r} for them to count."
+            f"{columns} was changed by hand on {rows(sample.edited)}, and those changes stay only "
+            f"in {source.path.name}; type labels into {label!r} for them to count."
         )
         notices.append(Notice("edited_filled", message))
+    if len(sample.disputed):
+        message = (
+            f"{label!r} and {filled!r} differ on {rows(sample.disputed)}, and {label!r} was used; "
+            f"a correction counts only if it is typed into {label!r}."
+        )
+        notices.append(Notice("filled_differs", message))
     if len(sample.frame) < sample.n_rows:
         message = (
             "Learned from all labeled rows and a random sample of "

@@ -40,7 +40,10 @@ class RowNames:
         source = open_table(path, ReadOptions(header=False))
         frame = source.read()
         if frame.width != 2:
-            raise InputError(f"{path.name} has {frame.width} columns; a file of pairs has two.")
+            raise InputError(
+                f"{path.name} needs two columns with a plain comma "
+                f"between them, but has {frame.width}."
+            )
         pairs = [pair for pair in zip(*map(_texts, frame), strict=True) if any(pair)]
         positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):

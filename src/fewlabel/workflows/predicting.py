@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from fewlabel.auto import AutoClassifier, AutoRegressor
@@ -10,9 +11,10 @@ from fewlabel.errors import InputError, Notice, listing
 from fewlabel.features import Encoding
 from fewlabel.features.columns import NumberColumn
 from fewlabel.features.embeddings import Embedding, model_folder
+from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_evidence
 from fewlabel.metrics import Interval
-from fewlabel.model_file import load_with_usage
+from fewlabel.model_file import Usage, load_with_usage
 from fewlabel.tables import check_fits
 from fewlabel.workflows.added import AddedColumns
 from fewlabel.workflows.destinations import table_destination
@@ -20,7 +22,7 @@ from fewlabel.workflows.filler import Filler
 from fewlabel.workflows.options import FileOptions, PathLike
 from fewlabel.workflows.result import Result, count, percent_range
 from fewlabel.workflows.scan import Sample, Scanner
-from fewlabel.workflows.target import BlankRule
+from fewlabel.workflows.target import BlankRule, class_key
 from fewlabel.workflows.workers import connect
 from fewlabel.workflows.writing import decimal_mark, write_annotated
 
@@ -86,6 +88,8 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
         fitted.model_ = replace(
             fitted.model_, encoding=_respelled(encoding, sample, settings.decimal)
         )
+        if label and not settings.blank:
+            _check_blanks(sample.frame[label], fitted, usage)
         earlier = AddedColumns.find(sample.frame, label or usage.label)
         n_jobs = 1 if workers.client else settings.jobs
         filler = Filler.of(
@@ -121,7 +125,7 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
         unlabeled_helped=fitted.unlabeled_helped_,
         added=list(filler.names.values()),
         output=str(out),
-        warnings=_drift(fitted, sample) + source.notices,
+        warnings=_strays(fitted.model_.encoding, sample) + _drift(fitted, sample) + source.notices,
     )
 
 
@@ -151,6 +155,27 @@ def _respelled(encoding: Encoding, sample: Sample, decimal: str | None) -> Encod
                 )
         columns.append(column)
     return Encoding(tuple(columns))
+
+
+def _check_blanks(cells: pl.Series, fitted: AutoClassifier | AutoRegressor, usage: Usage) -> None:
+    if isinstance(fitted, AutoClassifier):
+        given = set(map(class_key, BlankRule(usage.blank).spellings(cells).drop_nulls().unique()))
+        if "-1" in given - {class_key(str(name)) for name in fitted.classes_}:
+            raise InputError(
+                f"{cells.name!r} has -1, which is not one of the model's classes; "
+                'pass --blank=-1 if it means no label, or --blank "" if it is a class.'
+            )
+
+
+def _strays(encoding: Encoding | None, sample: Sample) -> list[Notice]:
+    assert encoding is not None
+    cells, unread = encoding.select(sample.frame), []
+    for column in encoding.numeric:
+        filled = clean_text(cells[column.name]).is_not_null().to_numpy()
+        if np.isnan(column.read(cells[column.name])[filled, 0]).any():
+            unread.append(column.name)
+    message = f"Some cells of {listing(unread)} are not numbers or dates, and count as missing."
+    return [Notice("stray_text", message)] if unread else []
 
 
 def _drift(fitted: AutoClassifier | AutoRegressor, sample: Sample) -> list[Notice]:

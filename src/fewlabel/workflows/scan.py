@@ -65,7 +65,7 @@ class Sample:
     n_rows : the rows that hold anything
     lengths : all rows of each part
     blanks : how often each spelling of a blank label occurs
-    edited : the places of rows whose earlier prediction was typed over
+    edited, disputed : the places of rows that `AddedColumns` finds changed by hand
     """
 
     frame: pl.DataFrame
@@ -76,6 +76,7 @@ class Sample:
     longest_cell: int
     blanks: Counter[str]
     edited: Array
+    disputed: Array
 
     def thinned(self, most: int) -> "Sample":
         """With no more than ``most`` blank rows."""
@@ -114,7 +115,8 @@ class Scanner:
     def _batches(self, source: Source, rng: np.random.Generator) -> Iterator[Sample]:
         for batch in source.batches():
             rows = np.flatnonzero(has_cells(batch))
-            draws, blanks, edited = rng.random(len(rows)), Counter[str](), np.zeros(0, dtype=int)
+            draws, blanks = rng.random(len(rows)), Counter[str]()
+            edited = disputed = np.zeros(0, dtype=int)
             if self.label is not None:
                 spellings = self.rule.spellings(batch[self.label])
                 known = spellings.is_not_null().to_numpy()[rows]
@@ -123,13 +125,23 @@ class Scanner:
                     as_text(batch[self.label]).gather(rows[~known]).fill_null("").str.strip_chars()
                 )
                 blanks.update(dict(markers.alias("marker").value_counts().iter_rows()))
-                edited = np.flatnonzero(
-                    AddedColumns.find(batch, self.label).edited(batch, spellings)
-                )
+                added = AddedColumns.find(batch, self.label)
+                edited = np.flatnonzero(added.edited(batch, spellings))
+                disputed = np.flatnonzero(added.disputed(batch, spellings))
             lengths = batch.select(pl.col(pl.String).str.len_chars().max())
             longest = max((n or 0 for row in lengths.rows() for n in row), default=0)
             yield self._thinned(
-                Sample(batch[rows], rows, draws, len(rows), (len(batch),), longest, blanks, edited)
+                Sample(
+                    batch[rows],
+                    rows,
+                    draws,
+                    len(rows),
+                    (len(batch),),
+                    longest,
+                    blanks,
+                    edited,
+                    disputed,
+                )
             )
 
     def _thinned(self, sample: Sample) -> Sample:
@@ -150,5 +162,6 @@ class Scanner:
             max(first.longest_cell, second.longest_cell),
             first.blanks + second.blanks,
             np.r_[first.edited, offset + second.edited],
+            np.r_[first.disputed, offset + second.disputed],
         )
         return self._thinned(both)

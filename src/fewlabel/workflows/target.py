@@ -12,14 +12,14 @@ import polars as pl
 from fewlabel.core import Array
 from fewlabel.errors import InputError, Notice, listing, unknown
 from fewlabel.features.frame import as_text
-from fewlabel.features.numbers import decimal_evidence, parse_numbers
+from fewlabel.features.numbers import decimal_evidence, decimal_mark_of, parse_numbers
 from fewlabel.tables.source import folded
 
 Task: TypeAlias = Literal["classification", "regression"]
 TASKS: tuple[Task, ...] = ("classification", "regression")
 MAX_CLASSES = 1_000
 _MARKS = ("", "?", "？")
-_WORDS = ("na", "n/a", "nan", "null")
+_WORDS = ("na", "n/a", "#n/a", "nan", "null")
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def interpret(
             f"{name!r} has no labels yet; type a few, or pass --start "
             "to learn which rows to label first."
         )
-    mark = decimal or ("," if decimal_evidence(given) == "," else ".")
+    mark = decimal or decimal_mark_of(given)
     numbers = parse_numbers(given, mark)
     if task == "regression" or (task is None and _is_quantity(given, numbers)):
         if numbers.has_nulls():
@@ -123,19 +123,23 @@ def interpret(
 
 def _is_quantity(given: pl.Series, numbers: pl.Series) -> bool:
     """Whether the labels measure something, rather than name classes."""
-    if numbers.count() < 0.9 * len(given) or given.str.contains(r"^\s*0\d").any():
-        return False
     values = numbers.drop_nulls().to_numpy()
     distinct = np.unique(values)
-    whole = bool((distinct % 1 == 0).all())
-    if len(distinct) <= 10 and (
-        len(values) >= 2 * len(distinct) or (whole and np.ptp(distinct) <= 20)
-    ):
+    is_numeric = len(values) >= 0.9 * len(given) or len(distinct) >= 0.9 * given.n_unique()
+    if not is_numeric or given.str.contains(r"^\s*0\d").any():
         return False
-    # Class codes count up from 0 or 1 with few gaps, and have no thin tail as counts do.
-    dense = whole and distinct[0] in (0, 1) and len(distinct) >= 0.7 * (np.ptp(distinct) + 1)
+    n, least, span = len(values), distinct[0], np.ptp(distinct)
+    if (distinct % 1).any():
+        return len(distinct) > 10 or n < 2 * len(distinct)
+    if least > 3 * span and n >= 4 * len(distinct):  # codes such as 1001, 1011, 1021
+        return False
+    if len(distinct) <= 10:  # a few sizes or ages differ from class codes in starting higher
+        return bool(span <= 30 and least > 2 and len(distinct) >= 7) or (
+            span > 20 and n < 2 * len(distinct)
+        )
+    # Class codes count up from 0 or 1, repeat, and have no thin tail as counts do.
     quarters, _ = np.histogram(values, bins=4)
-    return not (dense and quarters.min() >= 0.1 * len(values))
+    return not (0 <= least <= 1 + 3 * span / n and n >= 0.7 * span and quarters.min() >= 0.1 * n)
 
 
 def class_key(spelling: str) -> str:
