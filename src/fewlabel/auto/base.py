@@ -329,4 +329,6 @@ def _quiet_and_serial() -> Iterator[None]:
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", UnreachedRowsWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
+        # scikit-learn clears the filters for a moment in one thread, while another may warn.
+        warnings.showwarning = lambda *_, **__: None
         yield

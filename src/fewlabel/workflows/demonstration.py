@@ -30,12 +30,16 @@ class DemoResult(FillResult):
             truth,
         ]
 
+    def details(self) -> list[str]:
+        return ["Try it on your own table: fewlabel fill FILE --label COL"]
+
 
 def demo(**options: Any) -> DemoResult:
     """Fill scikit-learn's digits with most labels hidden, and then score against those."""
     settings = FillOptions(**options)
     pixels, digits = load_digits(return_X_y=True)
-    hidden = np.random.default_rng(settings.seed).permutation(len(digits)) >= _LABELS
+    hidden = np.ones(len(digits), dtype=bool)
+    hidden[np.random.default_rng(settings.seed).permutation(len(digits))[:_LABELS]] = False
     frame = pl.DataFrame(pixels.astype(int), [f"pixel_{n}" for n in range(64)], orient="row")
     frame = frame.with_columns(digit=pl.Series(digits).set(pl.Series(hidden), None))
     name = Path(f"digits-{settings.seed}.csv" if settings.seed else "digits.csv")

@@ -1,5 +1,6 @@
 """What the results of all commands have in common."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -31,10 +32,15 @@ class Result(ABC):
         return []
 
     def to_json(self) -> dict[str, Any]:
-        found = asdict(self)
+        found = asdict(self, dict_factory=lambda pairs: {k: _finite(v) for k, v in pairs})
         # A numeric target has an RMSE in place of an accuracy.
         found.pop("accuracy" if found.get("task") == "regression" else "rmse", None)
         return found
+
+
+def _finite(value: object) -> object:
+    """JSON has no infinity and no NaN."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def count(n: int, noun: str) -> str:
