@@ -7,7 +7,7 @@ demo: .venv/.has-core
 	$(BIN)/fewlabel demo
 
 test: .venv/.has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n logical --maxprocesses 4
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

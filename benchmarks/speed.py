@@ -101,8 +101,14 @@ def fashion(bench):
     for seed in range(3):
         known = np.random.default_rng(seed).permutation(len(X)) < 100
         np.savez(path, X=X, y=np.where(known, truth, -1), truth=truth)
-        for method in ("PoissonLearning", "LabelSpreading", "scikit-learn", "graphlearning"):
-            python = bench.options.peers if method == "graphlearning" else sys.executable
+        for method in (
+            "PoissonLearning",
+            "LabelSpreading",
+            "scikit-learn",
+            "graphlearning",
+            "graphlearning, true priors",
+        ):
+            python = bench.options.peers if "graphlearning" in method else sys.executable
             rows.append({"method": method} | bench.timed("graph", method, path, python=python))
     show("Fashion-MNIST", means(pl.DataFrame(rows), "method"), digits=2)
     exact = NearestNeighbors().fit(X).kneighbors(X[::35], 11, return_distance=False)[:, 1:]
@@ -227,7 +233,7 @@ def clustering(bench):
         store(peers.features(case.X), case.truth, 500, np.where(case.known, case.truth, -1), seed)
         for method in ("COPKMeans", "PCKMeans", "SeededKMeans", "MPCKMeans")[: 3 + (seed == 0)]:
             ours, theirs = (
-                bench.timed("cluster", "1", method, path),
+                bench.timed("cluster", "fewlabel", method, path),
                 bench.timed("cluster", "peer", method, path, python=bench.options.peers),
             )
             if "failed" in theirs:
@@ -241,7 +247,7 @@ def clustering(bench):
             }
             small.append({"method": method} | row)
     show(
-        "2,000 rows, 500 pairs or 100 seeds, one start",
+        "2,000 rows, 500 pairs or 100 seeds",
         means(pl.DataFrame(small), "method").with_columns(times=pl.col("peer ms") / pl.col("ms")),
         digits=2,
     )
@@ -254,10 +260,10 @@ def clustering(bench):
     )
     runs = [
         ("scikit-learn", "KMeans"),
-        *(("3", m) for m in ("COPKMeans", "PCKMeans", "SeededKMeans")),
+        *(("fewlabel", m) for m in ("COPKMeans", "PCKMeans", "SeededKMeans")),
     ]
     show(
-        "100,000 rows, 5,000 pairs, three starts",
+        "100,000 rows, 5,000 pairs, four starts",
         pl.DataFrame(
             [{"method": m} | bench.timed("cluster", library, m, path) for library, m in runs]
         ),

@@ -20,11 +20,15 @@ def _clocked(work):
 def graph(method, path):
     with np.load(path) as data:
         X, y, truth = data["X"], data["y"], data["truth"]
-    if method == "graphlearning":
+    if method.startswith("graphlearning"):
         import graphlearning
 
+        priors = np.bincount(truth) / len(truth) if "priors" in method else None
+
         def work():
-            model = graphlearning.ssl.poisson(graphlearning.weightmatrix.knn(X, 10))
+            model = graphlearning.ssl.poisson(
+                graphlearning.weightmatrix.knn(X, 10), class_priors=priors
+            )
             return model.fit_predict(np.flatnonzero(y >= 0), y[y >= 0])
     else:
         if method == "scikit-learn":
@@ -73,7 +77,7 @@ def cluster(library, method, path):
     if library == "scikit-learn":
         from sklearn.cluster import KMeans
 
-        model, guides = KMeans(k, n_init=3, random_state=0), {}
+        model, guides = KMeans(k, n_init=4, random_state=0), {}
     elif library == "peer":
         from active_semi_clustering.semi_supervised import labeled_data, pairwise_constraints
 
@@ -84,7 +88,7 @@ def cluster(library, method, path):
     else:
         import fewlabel
 
-        model = getattr(fewlabel, method)(k, n_init=int(library))
+        model = getattr(fewlabel, method)(k)
         guides = {"y": y} if "Seeded" in method else {"must_link": must, "cannot_link": cannot}
     try:
         seconds, _ = _clocked(lambda: model.fit(X, **guides))

@@ -19,7 +19,7 @@ class COPKMeans(GuidedKMeans):
     ----------
     n_clusters : int, default=8
         Raised, with a warning, if the labels name more classes.
-    n_init : int, default=10
+    n_init : int, default=4
         The starts, of which the best is kept. One is enough when every cluster has a label.
     max_iter : int, default=300
     tol : float, default=1e-4

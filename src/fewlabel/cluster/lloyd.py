@@ -48,7 +48,7 @@ class GuidedKMeans(GuidedClusterer):
         self,
         n_clusters: int = 8,
         *,
-        n_init: int = 10,
+        n_init: int = 4,
         max_iter: int = 300,
         tol: float = 1e-4,
         random_state: Seed = 0,

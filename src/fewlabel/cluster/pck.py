@@ -42,7 +42,7 @@ class PCKMeans(GuidedKMeans):
         n_clusters: int = 8,
         *,
         weight: float = 1.0,
-        n_init: int = 10,
+        n_init: int = 4,
         max_iter: int = 300,
         tol: float = 1e-4,
         random_state: Seed = 0,

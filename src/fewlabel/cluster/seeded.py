@@ -37,7 +37,7 @@ class SeededKMeans(GuidedKMeans):
         n_clusters: int = 8,
         *,
         pin_seeds: bool = True,
-        n_init: int = 10,
+        n_init: int = 4,
         max_iter: int = 300,
         tol: float = 1e-4,
         random_state: Seed = 0,
