@@ -38,6 +38,20 @@ def test_approximate_search_finds_nearly_all_neighbors():
     assert np.mean([np.isin(a, b).mean() for a, b in zip(exact, found, strict=True)]) > 0.98
 
 
+def test_reordering_a_large_graph_for_speed_changes_nothing():
+    X = np.random.default_rng(0).normal(size=(21_000, 5))
+    y = np.where(np.arange(21_000) % 50, np.nan, X[:, 0])
+    model = GraphRegressor(1.0, tol=1e-9).fit(X, y)
+    W, f = model.graph_, model.values_
+    degrees = W.sum(axis=1)
+    np.testing.assert_allclose(degrees * f - W @ f, degrees * np.nan_to_num(y - f), atol=1e-6)
+    np.testing.assert_allclose(
+        GraphRegressor(1.0, tol=1e-9, metric="precomputed").fit(W, y).values_, f, atol=1e-6
+    )
+    smoothed = GraphSmoother(1, metric="precomputed").fit_transform(W, features=X)
+    np.testing.assert_allclose(smoothed, W @ X / degrees[:, None], atol=1e-12)
+
+
 def _mass_normalized(scores):
     scores = scores / scores.sum(axis=0)
     return scores / scores.sum(axis=1, keepdims=True)

@@ -27,21 +27,23 @@ class LinearSystem:
     weights: Matrix
     sources: Array
 
-    def solve(self, tol: float, max_iter: int) -> tuple[Array, int]:
-        """The solution by conjugate gradients, all columns at once, and the steps it took."""
+    def solve(self, tol: float, max_iter: int, order: Array | None = None) -> tuple[Array, int]:
+        """The solution by conjugate gradients, all columns at once, and the steps it took.
+
+        ``order`` is a `locality_order` of the rows, if one is known.
+        """
+        order = locality_order(self.weights) if order is None else order
         # Scaling to a unit diagonal is the Jacobi preconditioner.
-        scale = 1 / np.sqrt(self.diagonal)
-        scaling = sparse.diags_array(scale)
-        dtype = np.float32 if tol >= 1e-5 else np.float64
-        matrix = (sparse.eye_array(len(scale)) - scaling @ self.weights @ scaling).astype(dtype)
-        order = locality_order(matrix)
-        matrix = matrix[order][:, order]
+        scale, dtype = 1 / np.sqrt(self.diagonal), np.float32 if tol >= 1e-5 else np.float64
+        matrix = reordered(self.weights.astype(dtype), order)
+        matrix.data *= np.repeat(scale[order].astype(dtype), np.diff(matrix.indptr))
+        matrix.data *= scale[order].astype(dtype)[matrix.indices]
         shape, size, steps = self.sources.shape, self.sources.size, 0
 
         def multiply(vector: Array) -> Array:
             nonlocal steps
             steps += 1
-            return np.ravel(matrix @ vector.reshape(shape))
+            return vector - np.ravel(matrix @ vector.reshape(shape))
 
         right = (self.sources * scale[:, None]).astype(dtype)[order].ravel()
         operator = LinearOperator((size, size), multiply, dtype=dtype)
@@ -57,6 +59,14 @@ def locality_order(graph: Matrix) -> Array:
     if graph.shape[0] < 20_000:
         return np.arange(graph.shape[0])
     return np.asarray(reverse_cuthill_mckee(sparse.csr_array(graph), symmetric_mode=True))
+
+
+def reordered(graph: Matrix, order: Array) -> Matrix:
+    """A copy with its rows and its columns in this order."""
+    rows = sparse.csr_array(graph)[order]
+    rows.indices = np.argsort(order).astype(rows.indices.dtype)[rows.indices]
+    rows.has_sorted_indices = False
+    return rows
 
 
 def degrees(graph: Matrix) -> Array:

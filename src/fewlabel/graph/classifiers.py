@@ -71,7 +71,9 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
             else checked_priors(self.priors, len(self.classes_))
         )
         graph = self._build_graph(X)
-        solution, self.n_iter_ = self._system(graph, labels).solve(self.tol, self.max_iter)
+        system = self._system(graph, labels)
+        solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
+        del system  # as large as the graph
 
         self.unreached_ = flag_unreached(graph, labels.known)
         inferred = ~self.unreached_ & ~labels.known

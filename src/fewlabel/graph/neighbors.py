@@ -7,12 +7,14 @@ from typing import Any, Self
 import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
+from scipy.cluster.hierarchy import leaves_list, ward
 from sklearn.neighbors import NearestNeighbors
 
 from fewlabel.core import Array, Matrix
 
 EXACT_ROWS = 20_000
 _PROBES = 10
+_LARGEST_CELL = 450  # rows on average, which keeps the search linear in the rows
 _QUERY_BATCH = 8_192
 _FAISS_METRICS = {"euclidean": "METRIC_L2", "manhattan": "METRIC_L1", "chebyshev": "METRIC_Linf"}
 
@@ -22,7 +24,8 @@ class NeighborIndex:
     """Points arranged for neighbor queries. Its fields are plain arrays, so it can be stored.
 
     Above `EXACT_ROWS` dense rows, the points are split into k-means cells and a query searches
-    only the nearest few (Jégou, Douze and Schmid, 2011), which finds about 99% of true neighbors.
+    only the nearest few (Jégou, Douze and Schmid, 2011), which finds about 99% of true neighbors
+    in 70,000 images, and fewer in larger tables or where the columns are independent noise.
     """
 
     points: Matrix
@@ -36,27 +39,28 @@ class NeighborIndex:
         # Trees are exact and faster than cells in a few dimensions.
         if n <= EXACT_ROWS or sparse.issparse(points) or width <= 4:
             return cls(points, metric)
+        n_cells = max(int(n**0.5), n // _LARGEST_CELL)
         kmeans = _faiss().Kmeans(
-            width, int(n**0.5), niter=6, min_points_per_centroid=1, max_points_per_centroid=64
+            width, n_cells, niter=6, min_points_per_centroid=1, max_points_per_centroid=64
         )
         kmeans.train(np.ascontiguousarray(points, dtype=np.float32))
-        return cls(points, metric, kmeans.centroids)
+        # Near cells get near numbers, so that sorting by cell keeps neighbors close in memory.
+        return cls(points, metric, kmeans.centroids[leaves_list(ward(kmeans.centroids))])
 
     def query(self, X: Matrix, k: int, n_jobs: int | None = None) -> tuple[Array, Array]:
         """Distances to the ``k`` nearest points, ascending, and their positions: (n, k) each."""
         if self.centroids is None:
             distances, positions = self._exact.kneighbors(X, k)
             return distances, positions
-        X = np.ascontiguousarray(X, dtype=np.float32)
         cells = self._cells
         # Queries from one cell scan the same lists, which then stay in the processor's cache.
-        order = np.argsort(cells.quantizer.assign(X, 1).ravel(), kind="stable")
+        order = self.order if X is self.points else self._by_cell(X)
         batches = np.array_split(order, -(-len(X) // _QUERY_BATCH))
         distances, positions = np.empty((len(X), k)), np.empty((len(X), k), dtype=np.int64)
 
         def search(rows: Array) -> None:
             _faiss()
-            distances[rows], positions[rows] = cells.search(X[rows], k)
+            distances[rows], positions[rows] = cells.search(X[rows].astype(np.float32), k)
 
         Parallel(n_jobs, require="sharedmem")(delayed(search)(rows) for rows in batches)
         if self.metric == "euclidean":
@@ -64,6 +68,20 @@ class NeighborIndex:
         if (short := positions[:, -1] < 0).any():  # their cells held fewer than k points
             distances[short], positions[short] = self._exact.kneighbors(X[short], k)
         return distances, positions
+
+    @cached_property
+    def order(self) -> Array:
+        """An order of the points that keeps neighbors close, so that work stays in cache."""
+        return (
+            np.arange(self.points.shape[0])
+            if self.centroids is None
+            else self._by_cell(self.points)
+        )
+
+    def _by_cell(self, X: Array) -> Array:
+        _faiss()
+        cells = self._cells.quantizer.assign(np.ascontiguousarray(X, dtype=np.float32), 1)
+        return np.argsort(cells.ravel(), kind="stable")
 
     @cached_property
     def _exact(self) -> NearestNeighbors:

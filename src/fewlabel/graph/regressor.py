@@ -77,7 +77,7 @@ class GraphRegressor(BlankAwareRegressor, GraphEstimator):
         pull = degrees(graph) * known / self.smoothing
         sources = pull * np.where(known, targets - self.mean_, 0)
         system = LinearSystem(degrees(graph) + pull, graph, sources[:, None])
-        solution, self.n_iter_ = system.solve(self.tol, self.max_iter)
+        solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
         self.unreached_ = flag_unreached(graph, known)
         self.values_ = solution[:, 0] + self.mean_
         self.transduction_ = np.where(known, targets, self.values_)

@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from fewlabel.core import Data, Matrix
 from fewlabel.errors import InputError
-from fewlabel.graph.base import GraphEstimator, degrees, locality_order
+from fewlabel.graph.base import GraphEstimator, degrees, locality_order, reordered
 
 
 def smooth(graph: Matrix, features: Matrix, n_steps: int) -> Matrix:
@@ -17,7 +17,7 @@ def smooth(graph: Matrix, features: Matrix, n_steps: int) -> Matrix:
     isolated = sparse.diags_array((graph.sum(axis=1) == 0).astype(float))
     walk = sparse.diags_array(1 / degrees(graph)) @ graph + isolated
     walk, order = walk.astype(np.result_type(features.dtype, np.float32)), locality_order(graph)
-    walk, features = walk[order][:, order], features[order]
+    walk, features = reordered(walk, order), features[order]
     for _ in range(n_steps):
         features = walk @ features
     return features[np.argsort(order)]

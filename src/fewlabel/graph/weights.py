@@ -112,6 +112,7 @@ class GraphBuilder:
             raise InputError(f"gamma must be positive or None, not {gamma}.")
         self.n_neighbors, self.metric, self.kernel = n_neighbors, metric, kernel
         self.gamma, self.n_jobs = gamma, n_jobs
+        self.order: Array | None = None
 
     def build(self, X: Matrix) -> Matrix:
         """The symmetric (n_rows, n_rows) graph."""
@@ -131,7 +132,10 @@ class GraphBuilder:
         if self.kernel == "rbf":
             gamma = self._one_gamma(np.maximum(distances, rule.tolerance))
             rule = Neighborhoods(rule.index, rule.n_neighbors, rule.tolerance, gamma)
-        self._neighborhoods = rule
+        self._neighborhoods, self.order = (
+            rule,
+            rule.index.order if rule.index.centroids is not None else None,
+        )
         return rule.graph(distances, positions)
 
     def weights(self, X: Matrix) -> Matrix:
