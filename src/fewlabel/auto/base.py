@@ -226,9 +226,8 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         encoding, self.notices_ = decide_encoding(X, roles, self.decimal, self.day_first)
         if notes:
             message = (
-                f"Left out {listing(notes)}: filled only where the "
-                "label is, so of no help on blank "
-                "rows; fill it on those too if it is known before labeling."
+                f"Left out {listing(notes)}: filled only where the label is, so of no help on "
+                "blank rows; fill it on those too if it is known before labeling."
             )
             self.notices_.append(Notice("leak", message))
         reason = "filled only where the label is"

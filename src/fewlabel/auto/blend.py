@@ -45,7 +45,8 @@ class ClassBlend:
     def mixture(self, scores: Array) -> Array:
         """The log of the weighted mean of the members' probabilities."""
         members = zip(self.weights, self.sharpness, scores, strict=True)
-        return np.log(sum(w * softmax(b * s, axis=1) for w, b, s in members if w) + 1e-12)
+        mean = sum(w * softmax(b * s, axis=1) for w, b, s in members if w)
+        return np.asarray(np.log(mean + 1e-12))
 
     def calibrate(self, mixture: Array) -> Array:
         return np.asarray(softmax(self.final * mixture + self.offsets, axis=1))

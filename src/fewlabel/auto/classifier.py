@@ -200,8 +200,9 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         if self._by_class:
             self.class_prior_ = shares
             message = (
-                "Every class has equally many labels, so the class shares were estimated from the "
-                "blank rows, and the accuracy is less sure; add labels on rows picked at random."
+                "Every class has equally many labels, so the class shares were estimated from "
+                "the blank rows, and the accuracy is less sure; add labels on rows picked at "
+                "random."
             )
             self.notices_ += [Notice("chosen_by_class", message)] * bool(can_estimate)
 

@@ -70,7 +70,7 @@ class Roster:
 
     @property
     def has_table(self) -> bool:
-        return self.views.parsed.numbers.shape[1] + self.views.parsed.indicators.shape[1] > 0
+        return bool(self.views.parsed.numbers.shape[1] + self.views.parsed.indicators.shape[1])
 
     @property
     def has_words(self) -> bool:

@@ -76,7 +76,8 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
 
     def predict_interval(self, X: Data) -> Array:
         """The low and high ends of each row's 90% prediction interval, shape (n_rows, 2)."""
-        return self.predict(X)[:, None] + np.array([-self.margin_, self.margin_])
+        predicted = self.predict(X)
+        return np.column_stack([predicted - self.margin_, predicted + self.margin_])
 
     def _doubt(self, known: Array) -> Array:
         distances, _ = NeighborIndex.build(self.coordinates_[known]).query(self.coordinates_, 1)

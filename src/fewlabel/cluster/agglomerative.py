@@ -51,8 +51,8 @@ class ConstrainedAgglomerative(NearestRowClusterer):
     def _cluster(self, X: Array, constraints: Constraints) -> Array:
         if not 2 <= len(X) <= MAX_ROWS:
             raise InputError(
-                f"ConstrainedAgglomerative takes 2 to {MAX_ROWS:,} rows, not n_samples={len(X):,}; "
-                "use another method, or a sample."
+                f"ConstrainedAgglomerative takes 2 to {MAX_ROWS:,} rows, not "
+                f"n_samples={len(X):,}; use another method, or a sample."
             )
         self._index = NeighborIndex.build(X)
         distances = squareform(pdist(X).astype(np.float32))

@@ -23,8 +23,8 @@ class ContradictionError(InputError):
             f"Row {names[0]} cannot be apart from itself; remove that cannot-link."
             if len(chain) == 1
             else f"Rows {names[0]} and {names[-1]} must be apart, but "
-            "must-links or labels join them "
-            f"({' - '.join(shown)}); remove one of those constraints."
+            f"must-links or labels join them ({' - '.join(shown)}); remove one of those "
+            "constraints."
         )
         self.chain = chain
 

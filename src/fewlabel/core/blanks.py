@@ -150,8 +150,8 @@ def require_two_classes(labels: Labels) -> None:
         raise InputError("No row has a label; label at least one row of each class.")
     if len(labels.classes) == 1:
         raise InputError(
-            f"The labels hold only one class, {listing(labels.classes)}; "
-            "label at least one row of another class."
+            f"The labels hold only one class, {listing(labels.classes)}; label at least one row "
+            "of another class."
         )
 
 

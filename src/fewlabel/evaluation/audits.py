@@ -92,9 +92,8 @@ def leak(table: Audited) -> Notice | None:
         return None
     return Notice(
         "leak",
-        f"The label is all but given away by {listing(names)}; if a "
-        "column was filled in after the label or "
-        "from it, leave it out with --ignore.",
+        f"The label is all but given away by {listing(names)}; if a column was filled in after "
+        "the label or from it, leave it out with --ignore.",
     )
 
 
@@ -175,8 +174,8 @@ def shift(table: Audited) -> Notice | None:
     where = f", most in {columns[in_columns[0].argmax() - 1][0]!r}" if differs[1] else ""
     return Notice(
         "shift",
-        f"The labeled rows differ from the blank ones{where}, so the estimate may not hold for the "
-        "rest; label some rows picked at random.",
+        f"The labeled rows differ from the blank ones{where}, so the estimate may not hold for "
+        "the rest; label some rows picked at random.",
     )
 
 
@@ -188,9 +187,8 @@ def imbalance(
         return None
     return Notice(
         "imbalance",
-        f"Only about {100 * shares.min():.2g}% of rows are "
-        f"{classes[int(shares.argmin())]!r}, so judge by each "
-        f"class's recall and precision, not by accuracy{remedy}.",
+        f"Only about {100 * shares.min():.2g}% of rows are {classes[int(shares.argmin())]!r}, so "
+        f"judge by each class's recall and precision, not by accuracy{remedy}.",
     )
 
 

@@ -47,9 +47,8 @@ def cross_validate(
     True
     """
     if y is None or np.ndim(np.asarray(y, dtype=object)) > 1:  # nothing that could be blank
-        return model_selection.cross_validate(
-            estimator, X, y, groups=groups, scoring=scoring, cv=cv, **options
-        )
+        options |= {"groups": groups, "scoring": scoring, "cv": cv}
+        return dict(model_selection.cross_validate(estimator, X, y, **options))
     missing_label = getattr(estimator, "missing_label", "auto")
     if is_classifier(estimator):
         y = read_labels(y, missing_label).settled()

@@ -60,7 +60,7 @@ class ClassScores:
             return float(metric(truth == code, probabilities[:, code], sample_weight=base))
 
         def totals(of: Array, w: Array) -> Array:
-            return np.bincount(of, w * base, len(names))[present]
+            return np.bincount(of, w * base, len(names)).take(present)
 
         f1 = metrics.f1_score(
             truth, predicted, labels=codes, average=None, sample_weight=base, zero_division=0

@@ -170,8 +170,8 @@ class Encoding:
         }
         if absent := [name for name, match in found.items() if match is None]:
             raise InputError(
-                f"The new rows lack {listing(absent)}; the model "
-                "needs every column it learned from."
+                f"The new rows lack {listing(absent)}; the model needs every column it learned "
+                "from."
             )
         return pl.DataFrame(
             [frame[match].alias(name) for name, match in found.items() if match is not None]

@@ -49,8 +49,8 @@ def decide_encoding(
             f"{c.name!r} is {c.reason}" for c in encoding.of_kind(IgnoredColumn)[:5]
         )
         raise InputError(
-            f"No column can be learned from in these {len(frame):,} samples ({reasons}); "
-            "add columns that describe each row."
+            f"No column can be learned from in these {len(frame):,} samples ({reasons}); add "
+            "columns that describe each row."
         )
     return encoding, detector.notices
 

@@ -26,6 +26,7 @@ from fewlabel.features.text import UNSPACED, learn_vocabulary
 
 ROLES = ("number", "category", "date", "text", "ignored")
 MAX_LEVELS = 100
+IDENTIFIER = "an ID or row number"
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial)\W*$|^(?:id|unnamed)[\W_])"
@@ -67,7 +68,7 @@ class ColumnDetector:
             role = "category"  # all that it says is whether it is filled
         role = role or self._role(present)
         if role == "identifier":
-            return IgnoredColumn(cells.name, "an ID or row number")
+            return IgnoredColumn(cells.name, IDENTIFIER)
         if role == "number":
             return self._number(present)
         if role == "date":
@@ -120,8 +121,8 @@ class ColumnDetector:
             if self._marks[name] == "?" and len(commas) and not self._mark_is_known:
                 self._say(
                     "decimal_mark",
-                    f"The comma in {commas[0]!r} ({name!r}) was read as a thousands separator; "
-                    "if it is a decimal comma, pass --decimal ','.",
+                    f"The comma in {commas[0]!r} ({name!r}) was read as a thousands separator; if "
+                    "it is a decimal comma, pass --decimal ','.",
                 )
         return column
 

@@ -28,7 +28,8 @@ class DiscriminantAnalysis(GaussianClassifier):
             self._fixed = np.repeat(own, self.components_per_class, axis=0)
 
     def _shrunk(self, covariance: Array, pooled: Array, shrinkage: float) -> Array:
-        return (1 - shrinkage) * covariance + shrinkage * np.diag(self._target(np.diag(pooled)))
+        target = np.diag(self._target(np.diag(pooled)))
+        return np.asarray((1 - shrinkage) * covariance + shrinkage * target)
 
     def _whiten(self, covariance: Array) -> tuple[Array, float]:
         """``W`` with ``Wᵀ Σ W = I``, and the log of the density's normalizing constant."""

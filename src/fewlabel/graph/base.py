@@ -85,8 +85,8 @@ def flag_unreached(graph: Matrix, known: Array) -> Array:
     unreached = ~np.isin(component, component[known])
     if unreached.any():
         message = (
-            f"{unreached.sum()} rows have no path to a labeled row and got the prior "
-            "(see unreached_); label one of them or raise n_neighbors."
+            f"{unreached.sum()} rows have no path to a labeled row and got the prior (see "
+            "unreached_); label one of them or raise n_neighbors."
         )
         warnings.warn(message, UnreachedRowsWarning, stacklevel=3)
     return unreached

@@ -177,10 +177,8 @@ def _whitening(X: Array) -> Array:
     # Standardize first, so that a column of small numbers is not taken for a dependent one.
     scale = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
     variances, directions = linalg.eigh(np.atleast_2d(np.cov(X / scale, rowvar=False, ddof=0)))
-    return (
-        np.asarray(directions / np.sqrt(np.where(variances > 1e-9, variances, np.inf)))
-        / scale[:, None]
-    )
+    spreads = np.sqrt(np.where(variances > 1e-9, variances, np.inf))
+    return np.asarray(directions / spreads / scale[:, None])
 
 
 def neighbor_graph(

@@ -135,8 +135,8 @@ def load_with_usage(path: str | os.PathLike[str]) -> tuple[AutoClassifier | Auto
         raise
     except Exception as error:  # a foreign file can fail in the ZIP, JSON, array or record layer
         raise InputError(
-            f"{path.name} is not a whole fewlabel model file; copy it "
-            "again, or make one with fill --save."
+            f"{path.name} is not a whole fewlabel model file; copy it again, or make one with "
+            "fill --save."
         ) from error
 
 

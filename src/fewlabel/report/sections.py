@@ -83,8 +83,9 @@ def classes(scores: ClassScores) -> Section:
     side = float(np.clip(2.4 + 0.25 * len(names), 3.2, 5.5))
     return Section(
         "Class by class",
-        "Recall is the share of a class that was found, and precision the share of its predictions "
-        f"that were right. Balanced accuracy, the mean recall, is {scores.balanced_accuracy:.0%}.",
+        "Recall is the share of a class that was found, and precision the share of its "
+        "predictions that were right. Balanced accuracy, the mean recall, is "
+        f"{scores.balanced_accuracy:.0%}.",
         [
             Chart(
                 lambda ax: plots.plot_confusion(scores.confusion, names, ax=ax),
@@ -107,8 +108,8 @@ def ranking(predictions: ClassPredictions) -> list[Section]:
         Chart(lambda ax: plots.plot_precision_recall(truth, probabilities, names, ax=ax)),
     ]
     text = (
-        "How well the probabilities put the rows of a class above "
-        "the others. An area of 1 is perfect."
+        "How well the probabilities put the rows of a class above the others. An area of 1 is "
+        "perfect."
     )
     return [Section("ROC and precision-recall", text, charts)]
 
@@ -191,7 +192,7 @@ def members(weights: Mapping[str, float]) -> Section:
     ranked = sorted(weights.items(), key=lambda item: -item[1])
     return Section(
         "The methods and their weights",
-        "Each method predicted every labeled row without its label, "
-        "and was weighed by how well it did.",
+        "Each method predicted every labeled row without its label, and was weighed by how well "
+        "it did.",
         tables=[Table(["Method", "Weight"], [[name, f"{weight:.0%}"] for name, weight in ranked])],
     )

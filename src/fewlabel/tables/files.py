@@ -68,8 +68,8 @@ def reading_text(path: Path, encoding: str) -> Iterator[IO[str]]:
             yield text
         except UnicodeError as error:
             raise InputError(
-                f"{path.name} is not valid {encoding} throughout; "
-                "name its encoding with --encoding."
+                f"{path.name} is not valid {encoding} throughout; name its encoding with "
+                "--encoding."
             ) from error
 
 

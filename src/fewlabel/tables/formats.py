@@ -79,8 +79,8 @@ def check_fits(path: Path, source: Source, n_rows: int = 0, longest_cell: int = 
     ):
         raise InputError(
             f"A workbook holds {workbook.MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and "
-            f"{workbook.MAX_TEXT:,} characters a cell, too few for "
-            "this table; write CSV or Parquet."
+            f"{workbook.MAX_TEXT:,} characters a cell, too few for this table; write CSV or "
+            "Parquet."
         )
 
 

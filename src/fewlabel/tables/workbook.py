@@ -47,8 +47,8 @@ class Workbook(Source):
             raise
         except Exception as error:  # a damaged workbook fails in the ZIP, XML or model layer
             raise InputError(
-                f"{path.name} cannot be opened as a workbook ({error}); "
-                "save it again from Excel as .xlsx, without a password."
+                f"{path.name} cannot be opened as a workbook ({error}); save it again from Excel "
+                "as .xlsx, without a password."
             ) from error
         width = max(map(len, self.grid), default=0)
         self.grid = [row + [Cell()] * (width - len(row)) for row in self.grid]

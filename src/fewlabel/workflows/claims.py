@@ -29,8 +29,8 @@ def read_probabilities(frame: pl.DataFrame, names: Sequence[str]) -> Array:
         wrong = text.filter(text.is_not_null() & ~numbers.is_between(0, 1).fill_null(False))
         if len(wrong):
             raise InputError(
-                f"{name!r} holds {listing(wrong, 2)}; a probability is "
-                "from 0 to 1, or has a percent sign."
+                f"{name!r} holds {listing(wrong, 2)}; a probability is from 0 to 1, or has a "
+                "percent sign."
             )
         columns.append(numbers.to_numpy())
     return np.column_stack(columns)
@@ -60,8 +60,8 @@ class Claims:
             codes = [_class_in(name, keys) for name in names]
             if None in codes or len(set(codes)) != len(classes):
                 raise InputError(
-                    "Give one --probability column for each of "
-                    f"{listing(classes)}, with a name that ends in its class."
+                    f"Give one --probability column for each of {listing(classes)}, with a name "
+                    "that ends in its class."
                 )
             return cls(names, [code for code in codes if code is not None])
         if positive is not None:
@@ -76,8 +76,8 @@ class Claims:
             code = next((code for code, key in enumerate(keys) if key in _POSITIVE), None)
         if code is None or len(classes) != 2:
             raise InputError(
-                f"It is unclear what {names[0]!r} is the probability of; pass --predicted, or with "
-                "two classes name one with --positive."
+                f"It is unclear what {names[0]!r} is the probability of; pass --predicted, or "
+                "with two classes name one with --positive."
             )
         return cls(names, [code])
 

@@ -1,7 +1,9 @@
-"""The clustering methods that can be chosen by name, and the choice between them."""
+"""The clustering methods that can be chosen by name, and running the one that suits."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from fewlabel.cluster.base import GuidedClusterer
 from fewlabel.core import Array, is_missing
 from fewlabel.errors import Notice
 from fewlabel.folds import labeled_folds
+from fewlabel.workflows.added import free_name
+from fewlabel.workflows.guidance import Guidance
 
 CLUSTERERS: dict[str, Callable[..., GuidedClusterer]] = {
     "spectral": cluster.ConstrainedSpectral,
@@ -21,6 +25,46 @@ CLUSTERERS: dict[str, Callable[..., GuidedClusterer]] = {
     "agglomerative": cluster.ConstrainedAgglomerative,
 }
 _TRIAL_ROWS = 4_000
+_FREE_ROWS = 50_000  # beside the guided ones; the rest join the cluster that is nearest
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Each row's code, and the name of each code, from the largest cluster to the smallest."""
+
+    method: str
+    codes: Array
+    names: list[str]
+    notices: list[Notice]
+
+
+def find_clusters(
+    points: Array, guidance: Guidance, n_clusters: int, method: str, seed: int
+) -> Clusters:
+    if method != "auto":
+        return _run(method, points, guidance, n_clusters, seed)
+    method, notices = choose_clusterer(points, guidance.y, n_clusters, seed)
+    found = _run(method, points, guidance, n_clusters, seed)
+    if not set(guidance.classes) <= set(found.names):  # seeds give every class a cluster
+        found = _run("seeded", points, guidance, n_clusters, seed)
+    return replace(found, notices=notices)
+
+
+def _run(method: str, points: Array, guidance: Guidance, n_clusters: int, seed: int) -> Clusters:
+    model, known = make_clusterer(method, n_clusters, seed), guidance.constraints
+    free = np.random.default_rng(seed).permutation(np.flatnonzero(known.groups < 0))
+    rows, rest = np.union1d(known.rows, free[:_FREE_ROWS]), free[_FREE_ROWS:]
+    pairs = (np.searchsorted(rows, given) for given in (known.must_link, known.cannot_link))
+    codes = np.empty(len(points), dtype=int)
+    codes[rows] = model.fit_predict(points[rows], guidance.y[rows], *pairs)
+    if len(rest):
+        codes[rest] = model.predict(points[rest])
+    order = np.argsort(-np.bincount(codes, minlength=n_clusters), kind="stable")
+    spare = (
+        free_name(f"new {n}", guidance.classes) if guidance.classes else str(n) for n in count(1)
+    )
+    names = [name or next(spare) for name in model.cluster_names_[order]]
+    return Clusters(method, np.argsort(order)[codes], names, [])
 
 
 def make_clusterer(method: str, n_clusters: int, seed: int) -> GuidedClusterer:

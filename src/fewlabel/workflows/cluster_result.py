@@ -1,11 +1,17 @@
 """The result of ``cluster``, in words and as a page."""
 
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
 
 from fewlabel.auto.unlabeled import Layout
 from fewlabel.core import Array
 from fewlabel.evaluation.traits import find_traits
 from fewlabel.report import Page, Section, Table
+from fewlabel.tables import Source
+from fewlabel.workflows.cluster_methods import Clusters
+from fewlabel.workflows.guidance import Guidance
 from fewlabel.workflows.result import Result, count
 
 
@@ -37,6 +43,27 @@ class ClusterResult(Result):
     pairs_name: str
     task: str = "clustering"
 
+    @classmethod
+    def of(
+        cls, found: Clusters, guidance: Guidance, layout: Layout, source: Source, column: str
+    ) -> Self:
+        known, (must, cannot) = guidance.constraints, guidance.broken(found.codes)
+        sizes = np.bincount(found.codes, minlength=len(found.names)).tolist()
+        by_row = f"spreadsheet row numbers (the first row of data is {source.first_row})"
+        return cls(
+            method=found.method,
+            rows=len(found.codes),
+            labeled=int(known.labels.known.sum()),
+            labels_kept=int((np.array(found.names, dtype=object)[found.codes] == guidance.y).sum()),
+            columns=dict(layout.encoding.roles),
+            column=column,
+            clusters=[Group(name, size) for name, size in zip(found.names, sizes, strict=True)],
+            must_link=Kept(len(known.must_link), must),
+            cannot_link=Kept(len(known.cannot_link), cannot),
+            pairs_name=f"values of {guidance.rows.column!r}" if guidance.rows.column else by_row,
+            warnings=guidance.notices + found.notices + layout.notices + source.notices,
+        )
+
     def verdict(self) -> list[str]:
         sizes = [group.size for group in self.clusters]
         guides = [
@@ -45,10 +72,10 @@ class ClusterResult(Result):
         ]
         kept = ", ".join(f"{n:,} of {count(given, noun)}" for n, given, noun in guides if given)
         return [
-            f"Put {count(self.rows, 'row')} in "
-            f"{count(len(sizes), 'cluster')}, named in the column {self.column!r}.",
-            f"With the method {self.method}, the largest has "
-            f"{count(max(sizes), 'row')} and the smallest {min(sizes):,}.",
+            f"Put {count(self.rows, 'row')} in {count(len(sizes), 'cluster')}, named in the "
+            f"column {self.column!r}.",
+            f"With the method {self.method}, the largest has {count(max(sizes), 'row')} and the "
+            f"smallest {min(sizes):,}.",
             f"It kept {kept}." if kept else "Nothing guided it; a few labels or pairs would.",
         ]
 

@@ -64,16 +64,16 @@ class EvaluateResult(Result):
                 f"{percent_range(self.scores.balanced_accuracy)}.",
             ]
         gap = (
-            "The stated confidence is off by "
-            f"{100 * before.calibration_error:.1f} points on average"
+            f"The stated confidence is off by {100 * before.calibration_error:.1f} points on "
+            "average"
         )
         if after is None:
             return [*lines, f"{gap}, and the log loss is {before.log_loss:.3f}."]
         gain = f"the log loss goes from {before.log_loss:.3f} to {after.log_loss:.3f}"
         return [
             *lines,
-            f"{gap}, and by {100 * after.calibration_error:.1f} after "
-            f"calibration; {gain} (both out of fold).",
+            f"{gap}, and by {100 * after.calibration_error:.1f} after calibration; {gain} (both "
+            "out of fold).",
         ]
 
 

@@ -52,8 +52,8 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
     claimed = [source.find(name) for name in settings.probability]
     if not (guess or claimed) or label in (guess, *claimed):
         raise InputError(
-            "Name the predictions with --predicted or "
-            "--probability, in columns other than the label."
+            "Name the predictions with --predicted or --probability, in columns other than the "
+            "label."
         )
     if settings.out is not None and not settings.calibrate:
         raise InputError(
@@ -147,8 +147,8 @@ def _rows_to_score(
         )
     if given.any():
         message = (
-            f"Skipped {count(given.sum(), 'row')} whose source is "
-            "'given', which would all score as right."
+            f"Skipped {count(given.sum(), 'row')} whose source is 'given', which would all score "
+            "as right."
         )
         notices.append(Notice("given_rows", message))
     if n_bare := (~rows & ~given).sum():
@@ -161,8 +161,8 @@ def _rows_to_score(
         > 0.2
     ):
         message = (
-            "Many of these rows were picked for being hard, so the score is "
-            "too gloomy; label rows picked at random."
+            "Many of these rows were picked for being hard, so the score is too gloomy; label "
+            "rows picked at random."
         )
         notices.append(Notice("shift", message))
     return np.asarray(rows)
@@ -174,8 +174,8 @@ def _numbers(guesses: pl.Series | None, options: EvaluateOptions) -> Array:
     if numbers.has_nulls():
         strays = listing(guesses.filter(numbers.is_null()).unique(maintain_order=True), 3)
         raise InputError(
-            f"The labels are numbers but {guesses.name!r} holds {strays}; "
-            "fix those, or pass --task classification."
+            f"The labels are numbers but {guesses.name!r} holds {strays}; fix those, or pass "
+            "--task classification."
         )
     return numbers.to_numpy()
 
@@ -203,8 +203,8 @@ def _score_classes(
     names |= true_names
     if len(names) > MAX_CLASSES:
         raise InputError(
-            f"The predictions have over the limit of {MAX_CLASSES:,} "
-            "classes; check --predicted and --task."
+            f"The predictions have over the limit of {MAX_CLASSES:,} classes; check --predicted "
+            "and --task."
         )
     classes = sorted(names.values())
     positions = {key(name): code for code, name in enumerate(classes)}

@@ -41,8 +41,9 @@ def _scores(findings: Findings, result: FillResult) -> list[Section]:
     if scores is None or findings.labels_only is None:
         return []
     method = (
-        f"Measured on {result.scored:,} labeled rows, each predicted with its label hidden and its "
-        "other cells in view, just as a blank row is. It holds for blank rows that are like them."
+        f"Measured on {result.scored:,} labeled rows, each predicted with its label hidden and "
+        "its other cells in view, just as a blank row is. It holds for blank rows that are like "
+        "them."
     )
     held, counted = model.held_out_.counted(), model.held_out_.weights > 0
     member, curve = model.learning_curve()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fewlabel.errors import amount, listing
 from fewlabel.evaluation import ClassScores, NumberScores, Threshold
+from fewlabel.features.roles import IDENTIFIER
 from fewlabel.metrics import Interval
 from fewlabel.workflows.result import Result, accuracy_words, count, error_words, rarest_classes
 
@@ -50,28 +51,27 @@ class FillResult(Result):
         if self.threshold:
             lines.append(self._promise(self.threshold))
         if self.ignored:
-            reasons: dict[str, list[str]] = {}
-            for name, reason in self.ignored.items():
-                reasons.setdefault(reason, []).append(name)
-            lines.append(
-                "Ignored "
-                + "; ".join(f"{listing(names)} ({why})" for why, names in reasons.items())
-                + "; --number, --category or --text keeps a column."
-                * ("an ID or row number" in reasons)
-                + "." * ("an ID or row number" not in reasons)
-            )
+            lines.append(self._what_was_ignored())
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
             lines.append(
-                f"To do better, type labels into {self.label!r} on "
-                f"the {count(n_asked, 'row')} marked "
-                f"in {self.ask_column!r}, and run fill on that file."
+                f"To do better, type labels into {self.label!r} on the {count(n_asked, 'row')} "
+                f"marked in {self.ask_column!r}, and run fill on that file."
             )
         if self.ask["recheck"]:
             lines.append(
-                "Please recheck "
-                f"{count(self.ask['recheck'], 'given label')}, marked so in {self.ask_column!r}."
+                f"Please recheck {count(self.ask['recheck'], 'given label')}, marked so in "
+                f"{self.ask_column!r}."
             )
         return lines + [f"Saved the model as {self.model}."] * bool(self.model)
+
+    def _what_was_ignored(self) -> str:
+        reasons: dict[str, list[str]] = {}
+        for name, reason in self.ignored.items():
+            reasons.setdefault(reason, []).append(name)
+        parts = [f"{listing(names)} ({reason})" for reason, names in reasons.items()]
+        if IDENTIFIER in reasons:
+            parts.append("--number, --category or --text keeps a column")
+        return f"Ignored {'; '.join(parts)}."
 
     def _warned(self, code: str) -> bool:
         return any(notice.code == code for notice in self.warnings)
@@ -90,9 +90,8 @@ class FillResult(Result):
     def _how_good(self) -> str:
         if self.scores is None:
             return (
-                f"{'Accuracy' if self.classes else 'The error'} cannot be "
-                "estimated yet: that takes at least "
-                "8 labels on rows picked at "
+                f"{'Accuracy' if self.classes else 'The error'} cannot be estimated yet: that "
+                "takes at least 8 labels on rows picked at "
                 f"random{', and two of most classes' * bool(self.classes)}."
             )
         if isinstance(self.scores, NumberScores):
@@ -102,13 +101,13 @@ class FillResult(Result):
             name, words = "accuracy", accuracy_words(self.scores)
         if self._warned("shift"):
             sentence = (
-                f"{lead}the {name} on the filled rows is unknown, as they differ "
-                f"from the labeled rows, where it is {words}."
+                f"{lead}the {name} on the filled rows is unknown, as they differ from the labeled "
+                f"rows, where it is {words}."
             )
         else:
             sentence = (
-                f"{lead}the estimated {name} on "
-                f"{'the filled' if self.filled else 'such'} rows is {words}."
+                f"{lead}the estimated {name} on {'the filled' if self.filled else 'such'} rows is "
+                f"{words}."
             )
         return sentence[0].upper() + sentence[1:]
 
@@ -139,14 +138,12 @@ class FillResult(Result):
         wanted = f"{100 * threshold.accuracy:g}%"
         if threshold.confidence is None:
             return (
-                f"No confidence can promise {wanted} accuracy yet, so "
-                "every prediction is marked for review; "
-                f"it would take about {threshold.labels_needed:,} more "
-                "labels on rows picked at random."
+                f"No confidence can promise {wanted} accuracy yet, so every prediction is marked "
+                f"for review; it would take about {threshold.labels_needed:,} more labels on rows "
+                "picked at random."
             )
         return (
-            f"The {count(self.filled - self.review, 'prediction')} with a "
-            f"confidence of {threshold.confidence:.3f} or more "
-            f"reach {wanted} accuracy, with 90% certainty; the other "
-            f"{self.review:,} are marked for review."
+            f"The {count(self.filled - self.review, 'prediction')} with a confidence of "
+            f"{threshold.confidence:.3f} or more reach {wanted} accuracy, with 90% certainty; the "
+            f"other {self.review:,} are marked for review."
         )

@@ -91,9 +91,8 @@ def _fit(table: LabeledTable, options: FillOptions) -> AutoClassifier | AutoRegr
     is_numeric = table.target.task == "regression"
     if is_numeric and (options.balanced or options.min_accuracy or options.probabilities):
         raise InputError(
-            f"{table.label!r} holds numbers, and --balanced, "
-            "--min-accuracy and --probabilities are "
-            "for classes; leave them out, or pass --task classification."
+            f"{table.label!r} holds numbers, and --balanced, --min-accuracy and --probabilities "
+            "are for classes; leave them out, or pass --task classification."
         )
     kind = AutoRegressor if is_numeric else AutoClassifier
     model = kind(
@@ -120,8 +119,8 @@ def _method(table: LabeledTable, options: FillOptions) -> BaseEstimator | None:
     )
     if options.save is not None and estimator is not None and not has_plain_form(estimator):
         raise InputError(
-            f"A model file cannot hold {options.method}; leave out "
-            "--save, or use the default method."
+            f"A model file cannot hold {options.method}; leave out --save, or use the default "
+            "method."
         )
     return estimator
 

@@ -142,19 +142,19 @@ def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
         )
         if day_first is None:
             raise InputError(
-                f"The dates in {cells.name!r} could have the day or the month "
-                "first; pass --day-first or --month-first."
+                f"The dates in {cells.name!r} could have the day or the month first; pass "
+                "--day-first or --month-first."
             )
         times = parse_days(text, day_first)
     if n_missing := int(times.is_null().to_numpy()[known].sum()):
         raise InputError(
-            f"{cells.name!r} has no date or number on "
-            f"{count(n_missing, 'labeled row')}; fill those in, or leave out --time."
+            f"{cells.name!r} has no date or number on {count(n_missing, 'labeled row')}; fill "
+            "those in, or leave out --time."
         )
     if times.filter(known).n_unique() == 1:
         raise InputError(
-            f"All labeled rows have the same {cells.name!r}; label "
-            "later rows too, or leave out --time."
+            f"All labeled rows have the same {cells.name!r}; label later rows too, or leave out "
+            "--time."
         )
     return times.fill_null(np.inf).to_numpy()
 
@@ -182,9 +182,8 @@ def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) ->
         notices.append(Notice("filled_differs", message))
     if len(sample.frame) < sample.n_rows:
         message = (
-            "Learned from all labeled rows and a random sample of "
-            f"{(sample.draws >= 0).sum():,} of "
-            f"the {sample.blanks.total():,} blank ones; --max-unlabeled sets the most."
+            f"Learned from all labeled rows and a random sample of {(sample.draws >= 0).sum():,} "
+            f"of the {sample.blanks.total():,} blank ones; --max-unlabeled sets the most."
         )
         notices.append(Notice("sampled", message))
     return notices

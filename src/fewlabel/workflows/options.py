@@ -143,3 +143,12 @@ class FillOptions(LearningOptions):
             )
         if not 0 <= self.ask <= 2_000:
             raise InputError(f"--ask is {self.ask}; give a number of rows from 0 to 2,000.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterOptions(ColumnOptions):
+    label: str | None = None
+    must_link: PathLike | None = None
+    cannot_link: PathLike | None = None
+    id: str | None = None
+    method: str = "auto"

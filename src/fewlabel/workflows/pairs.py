@@ -41,8 +41,8 @@ class RowNames:
         frame = source.read()
         if frame.width != 2:
             raise InputError(
-                f"{path.name} needs two columns with a plain comma "
-                f"between them, but has {frame.width}."
+                f"{path.name} needs two columns with a plain comma between them, but has "
+                f"{frame.width}."
             )
         pairs = [pair for pair in zip(*map(_texts, frame), strict=True) if any(pair)]
         positions: dict[str, list[int]] = {}
@@ -80,18 +80,18 @@ class RowNames:
             return InputError(f"A line of {path.name} has only one cell; give two on each line.")
         if n_rows:
             return InputError(
-                f"{n_rows} rows have {name!r} in {self.column!r}; "
-                "choose an --id column without repeats."
+                f"{n_rows} rows have {name!r} in {self.column!r}; choose an --id column without "
+                "repeats."
             )
         if self.column:
             return InputError(
-                f"{path.name} names {name!r}, which is not in "
-                f"{self.column!r}; fix or remove that pair."
+                f"{path.name} names {name!r}, which is not in {self.column!r}; fix or remove that "
+                "pair."
             )
         return InputError(
-            f"{path.name} names row {name!r}, but the rows are "
-            f"{self.names[0]} to {self.names[-1]}, as a "
-            "spreadsheet numbers them; fix that pair, or pass --id if these are IDs."
+            f"{path.name} names row {name!r}, but the rows are {self.names[0]} to "
+            f"{self.names[-1]}, as a spreadsheet numbers them; fix that pair, or pass --id if "
+            "these are IDs."
         )
 
 

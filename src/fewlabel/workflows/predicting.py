@@ -61,8 +61,8 @@ class PredictResult(Result):
         lines += [f"Marked {count(self.review, 'row')} for review."] * bool(self.review)
         if self.accuracy:
             lines.append(
-                "On labeled rows of the table it was fitted on, the model's "
-                f"accuracy was {percent_range(self.accuracy)}."
+                "On labeled rows of the table it was fitted on, the model's accuracy was "
+                f"{percent_range(self.accuracy)}."
             )
         return lines
 
@@ -186,8 +186,7 @@ def _drift(fitted: AutoClassifier | AutoRegressor, sample: Sample) -> list[Notic
         encoding, profile.count(encoding, encoding.parse(sample.frame))
     )
     message = (
-        "The new rows look unlike those that the model learned "
-        f"from, in {listing(changed)}, so its "
-        "accuracy may not hold; label some of them and run fill."
+        f"The new rows look unlike those that the model learned from, in {listing(changed)}, so "
+        "its accuracy may not hold; label some of them and run fill."
     )
     return [Notice("shift", message)] if changed else []

@@ -67,10 +67,9 @@ def accuracy_words(scores: ClassScores) -> str:
 def error_words(scores: NumberScores) -> str:
     rmse = scores.rmse
     return (
-        f"{amount(rmse.estimate)} (95% interval {amount(rmse.low)} "
-        f"to {amount(rmse.high)}), with MAE "
-        f"{amount(scores.mae.estimate)} and R² {scores.r2.estimate:.2f}; always guessing the mean "
-        f"would be off by {amount(scores.mean_rmse.estimate)}"
+        f"{amount(rmse.estimate)} (95% interval {amount(rmse.low)} to {amount(rmse.high)}), with "
+        f"MAE {amount(scores.mae.estimate)} and R² {scores.r2.estimate:.2f}; always guessing the "
+        f"mean would be off by {amount(scores.mean_rmse.estimate)}"
     )
 
 

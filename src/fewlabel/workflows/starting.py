@@ -38,8 +38,8 @@ class StartResult(Result):
 
     def verdict(self) -> list[str]:
         return [
-            f"Marked {count(self.ask['start'], 'row')} in {self.ask_column!r} that "
-            f"between them stand for all {self.rows:,}.",
+            f"Marked {count(self.ask['start'], 'row')} in {self.ask_column!r} that between them "
+            f"stand for all {self.rows:,}.",
             f"Type their labels into {self.label!r}, and run fill on that file without --start.",
         ]
 

@@ -99,8 +99,8 @@ def interpret(
     name, given = spellings.name, spellings.drop_nulls()
     if given.is_empty():
         raise InputError(
-            f"{name!r} has no labels yet; type a few, or pass --start "
-            "to learn which rows to label first."
+            f"{name!r} has no labels yet; type a few, or pass --start to learn which rows to "
+            "label first."
         )
     mark = decimal or decimal_mark_of(given)
     numbers = parse_numbers(given, mark)
@@ -108,14 +108,13 @@ def interpret(
         if numbers.has_nulls():
             raise InputError(
                 f"{name!r} holds numbers but also "
-                f"{listing(given.filter(numbers.is_null()).unique().sort(), 3)}; "
-                "fix those cells, name them with --blank, or pass --task classification."
+                f"{listing(given.filter(numbers.is_null()).unique().sort(), 3)}; fix those cells, "
+                "name them with --blank, or pass --task classification."
             )
         if decimal is None and decimal_evidence(given) == "?" and given.str.contains(",").any():
             raise InputError(
-                "The comma in "
-                f"{given.filter(given.str.contains(','))[0]!r} ({name!r}) may be a decimal "
-                "comma or a thousands separator; pass --decimal ',' or --decimal '.'."
+                f"The comma in {given.filter(given.str.contains(','))[0]!r} ({name!r}) may be a "
+                "decimal comma or a thousands separator; pass --decimal ',' or --decimal '.'."
             )
         return Target("regression", dict(zip(given, numbers, strict=True)), [], mark)
     return _classes(name, Counter(given), exact)
@@ -157,9 +156,8 @@ def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
         groups.setdefault(spelling if exact else class_key(spelling), []).append(spelling)
     if counts.total() > 50 and len(groups) > 0.9 * counts.total():
         raise InputError(
-            f"Nearly all {counts.total():,} labels in {name!r} "
-            "differ, so it looks like an ID or free "
-            "text; choose a column whose classes repeat."
+            f"Nearly all {counts.total():,} labels in {name!r} differ, so it looks like an ID or "
+            "free text; choose a column whose classes repeat."
         )
     if len(groups) > MAX_CLASSES:
         raise InputError(
@@ -173,9 +171,8 @@ def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
         if len(spellings) > 1:
             merges.append(f"{listing(spellings)} as {chosen!r}")
     message = (
-        "Read "
-        f"{'; '.join(merges[:10])}{' and so on' * (len(merges) > 10)} "
-        "(--exact-labels keeps them apart)."
+        f"Read {'; '.join(merges[:10])}{' and so on' * (len(merges) > 10)} (--exact-labels keeps "
+        "them apart)."
     )
     return Target("classification", meanings, [Notice("merged_labels", message)] if merges else [])
 
