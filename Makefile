@@ -16,7 +16,7 @@ lint: .venv/.has-dev
 	$(BIN)/lint-imports
 
 docs: .venv/.has-docs
-	$(BIN)/mkdocs build --strict
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 pictures: .venv/.has-core
 	cd docs/pictures && for script in ../../examples/*.py; do ../../$(BIN)/python $$script || exit 1; done

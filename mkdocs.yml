@@ -22,6 +22,8 @@ plugins:
             show_bases: false
             merge_init_into_class: true
             heading_level: 3
+            inherited_members: true
+            filters: ["!^_"]
 nav:
   - index.md
   - Commands:

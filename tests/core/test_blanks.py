@@ -3,8 +3,16 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from fewlabel import InputError, LabeledOnly, SelfTrainingClassifier
+from fewlabel import (
+    CalibratedClassifierCV,
+    GaussianNB,
+    InputError,
+    LabeledOnly,
+    SelfTrainingClassifier,
+)
 from fewlabel.core import estimate_shares, read_labels, read_targets, share_offsets
 
 
@@ -45,6 +53,12 @@ def test_missing_label_overrides_the_rule():
 def test_unusable_targets_are_named(y, words):
     with pytest.raises(InputError, match=words):
         LabeledOnly().fit([[0], [1]], y)
+
+
+def test_a_marker_that_is_set_inside_a_wrapper_counts():
+    inner = make_pipeline(StandardScaler(), GaussianNB(missing_label="?"))
+    model = CalibratedClassifierCV(inner).fit([[0], [1], [2], [8], [9], [7]], [*"aa?bb?"])
+    assert model.classes_.tolist() == ["a", "b"]
 
 
 def test_blanks_are_decided_once_at_the_outermost_fit():

@@ -125,6 +125,18 @@ def test_measurements_are_not_taken_for_ids_or_categories(name, cells):
     assert TableEncoder().fit(pl.DataFrame({name: cells})).columns_ == {name: "number"}
 
 
+@pytest.mark.parametrize(
+    "dtype",
+    [pl.Duration("us"), pl.Time, pl.Decimal(12, 2), pl.Date, pl.Datetime("ms", "UTC"), pl.Int128],
+)
+def test_every_ordered_column_type_keeps_its_order(dtype):
+    steps = pl.Series("x", [1, 5, 5, 9]) * (
+        3_600_000_000_000 if dtype in (pl.Time, pl.Duration, pl.Datetime) else 1
+    )
+    first = TableEncoder().fit_transform(steps.cast(dtype).to_frame())[:, 0]
+    assert first[0] < first[1] == first[2] < first[3]
+
+
 def test_ascending_ids_with_gaps_are_ignored():
     serials = np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))
     assert TableEncoder().fit(pl.DataFrame({"a": serials, "b": AMOUNTS})).columns_["a"] == "ignored"

@@ -72,6 +72,25 @@ def test_a_nul_in_a_cell_is_kept(tmp_path):
     assert open_table(tmp_path / "t.csv").read()["b"].to_list() == ["x\0", "y"]
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [["win cash now, call us", "see you at lunch"], ["a b; c", "d e f g", "h", "i j", "k | l"]],
+)
+def test_one_column_of_text_is_one_column(tmp_path, texts):
+    pl.DataFrame({"text": texts}).write_csv(tmp_path / "t.csv")
+    assert open_table(tmp_path / "t.csv").read().to_dict(as_series=False) == {"text": texts}
+
+
+def test_odd_cells_become_text_that_keeps_their_value(tmp_path):
+    pl.DataFrame({"a": [{"k": [1]}], "d": [dt.date(1892, 1, 2)]}).write_parquet(
+        tmp_path / "t.parquet"
+    )
+    for name in ("out.csv", "out.xlsx"):
+        assert open_table(copied(tmp_path / "t.parquet", name)).read().rows() == [
+            ('{"k": [1]}', "1892-01-02")
+        ]
+
+
 def test_no_header_names_columns_by_position(tmp_path):
     (tmp_path / "t.data").write_text("1 2 ?\n4 05 6")
     table = open_table(tmp_path / "t.data", ReadOptions(header=False)).read()

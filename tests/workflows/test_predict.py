@@ -44,3 +44,13 @@ def test_minus_one_labels_and_stray_words_are_not_passed_over(cli, customers):
     assert "--blank=-1" in cli("predict", "m.fewlabel", "new.csv", fails=True)
     result = cli("predict", "m.fewlabel", "new.csv", "--blank=-1")
     assert (result["filled"], result["warnings"][0]["code"]) == (5, "stray_text")
+
+
+def test_a_given_label_of_another_type_is_kept(cli, fill, customers):
+    customers.drop("truth").with_columns(pl.col("status") == "stays").write_parquet("t.parquet")
+    fill("t.parquet", "--save", "m.fewlabel")
+    customers[:2].with_columns(status=pl.Series(["maybe", None])).write_csv("new.csv")
+    assert (
+        pl.read_csv(cli("predict", "m.fewlabel", "new.csv")["output"])["status_filled"][0]
+        == "maybe"
+    )

@@ -5,6 +5,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from fewlabel.tables import open_table, write_table
+
 
 def read(path):
     return pl.read_csv(path, infer_schema=False)
@@ -74,6 +76,29 @@ def test_a_guess_corrected_by_hand_is_noticed(fill, table):
     assert "on 1 row (3)" in warning["message"]
     assert "type labels into 'status'" in warning["message"]
     assert "is not replaced" in fill(table, fails=True)
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "jsonl", "parquet", "csv"])
+def test_a_round_replaces_the_added_cells_in_every_format(fill, table, customers, extension):
+    answer(fill(table)["output"], customers)
+    expected = open_table(Path(fill("t.filled.csv")["output"])).read()
+    answered = open_table(Path("t.filled.csv"))
+    write_table(Path(f"answered.{extension}"), answered.batches(), answered)
+    found = open_table(Path(fill(f"answered.{extension}")["output"])).read()
+    columns = ["status_filled", "status_source", "status_ask", "status_picked"]
+    assert found[columns].equals(expected[columns])
+
+
+def test_a_class_that_looks_like_a_formula_stays_inert_and_one_class(fill, customers):
+    customers.drop("truth").with_columns(y="=" + pl.col("status")).drop("status").write_parquet(
+        "t.parquet"
+    )
+    out = read(fill("t.parquet", "--out", "a.csv", label="y")["output"])
+    out[1, "y"] = "=stays"
+    out.write_csv("a.csv")
+    second = fill("a.csv", label="y")
+    assert len(second["classes"]) == 2
+    assert read(second["output"])["y_filled"].str.starts_with("'").all()
 
 
 def test_start_refuses_a_column_with_labels(cli, table):

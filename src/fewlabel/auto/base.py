@@ -277,7 +277,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
 
     def ask(self, n: int = 20) -> Questions:
         """The blank training rows to label next. Pass the ``uncertain`` ones back as ``picked``."""
-        check_is_fitted(self, "rows_")
+        check_is_fitted(
+            self, "rows_", msg="ask needs the training rows; call fit, as load omits them."
+        )
         known = ~np.isnan(self._trial.y)
         with _quiet_and_serial():
             graph = self._trial.views[self._trial.views.graph(self._coordinates)]

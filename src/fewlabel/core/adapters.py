@@ -13,7 +13,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
-from fewlabel.core.base import BlankAware, row_weights, score_classes, score_numbers
+from fewlabel.core.base import BlankAware, blank_marker, row_weights, score_classes, score_numbers
 from fewlabel.core.blanks import read_labels, read_targets, require_two_classes
 from fewlabel.core.rows import Array, Data, take_rows
 
@@ -63,10 +63,10 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit a copy of the estimator on the rows that have a label."""
         if is_regressor(self):
-            y = read_targets(y, self.missing_label)
+            y = read_targets(y, blank_marker(self))
             known = ~np.isnan(y)
         else:
-            labels = read_labels(y, self.missing_label)
+            labels = read_labels(y, blank_marker(self))
             require_two_classes(labels)
             self.classes_ = labels.classes
             y, known = labels.classes[labels.codes], labels.known
@@ -118,7 +118,7 @@ class _CodedLabels(LabeledOnly):
     """scikit-learn's own semi-supervised classifiers, which want whole numbers and -1."""
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        labels = read_labels(y, self.missing_label)
+        labels = read_labels(y, blank_marker(self))
         self.classes_ = labels.classes
         self.estimator_ = clone(self.estimator).fit(X, labels.codes)
         self._describe_input_like(self.estimator_)

@@ -31,6 +31,14 @@ class BlankAware(BaseEstimator):  # type: ignore[misc]
                 setattr(self, name, getattr(fitted, name))
 
 
+def blank_marker(estimator: BaseEstimator) -> object:
+    """The estimator's ``missing_label`` or, if that is "auto", one that is set further inside."""
+    params = estimator.get_params()
+    names = sorted((n for n in params if n.rpartition("__")[2] == "missing_label"), key=len)
+    markers = (params[name] for name in names)
+    return next((m for m in markers if not (isinstance(m, str) and m == "auto")), "auto")
+
+
 def row_weights(sample_weight: Data, n: int) -> Array:
     """``sample_weight`` as a checked vector of length ``n``; ones if it is None."""
     if sample_weight is None:
@@ -47,7 +55,7 @@ def score_classes(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Dat
     """The accuracy of a fitted classifier on the rows of ``y`` that are not blank."""
     check_is_fitted(estimator)
     y = as_vector(y)
-    known = ~find_blanks(y, estimator.missing_label, estimator.classes_)
+    known = ~find_blanks(y, blank_marker(estimator), estimator.classes_)
     if not known.any():
         raise InputError("Every row is blank, so there is nothing to score; see LabeledSplit.")
     right = estimator.predict(take_rows(X, known)).astype(object) == y[known].astype(object)
@@ -56,7 +64,7 @@ def score_classes(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Dat
 
 def score_numbers(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Data) -> float:
     """The R² of a fitted regressor on the rows of ``y`` that are not blank."""
-    targets = read_targets(y, estimator.missing_label)
+    targets = read_targets(y, blank_marker(estimator))
     known = ~np.isnan(targets)
     weights = row_weights(sample_weight, len(targets))[known]
     predicted = estimator.predict(take_rows(X, known))
@@ -67,7 +75,7 @@ class BlankAwareClassifier(ClassifierMixin, BlankAware, metaclass=ABCMeta):  # t
     """A classifier that never takes a blank for a class."""
 
     def _read_labels(self, X: Data, y: Data) -> Labels:
-        labels = read_labels(y, self.missing_label)
+        labels = read_labels(y, blank_marker(self))
         check_consistent_length(X, labels.codes)
         require_two_classes(labels)
         self.classes_ = labels.classes
@@ -117,7 +125,7 @@ class BlankAwareRegressor(RegressorMixin, BlankAware):  # type: ignore[misc]
     """A regressor whose target may have blanks."""
 
     def _read_targets(self, X: Data, y: Data) -> Array:
-        targets = read_targets(y, self.missing_label)
+        targets = read_targets(y, blank_marker(self))
         check_consistent_length(X, targets)
         return targets
 

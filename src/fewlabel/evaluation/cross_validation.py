@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.metrics import check_scoring
 
 from fewlabel.core import Array, Data, blank_aware, is_missing, read_labels, read_targets, take_rows
+from fewlabel.core.base import blank_marker
 from fewlabel.folds import labeled_folds, tested_rows
 from fewlabel.metrics import Interval, proportion_interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
@@ -49,7 +50,7 @@ def cross_validate(
     if y is None or np.ndim(np.asarray(y, dtype=object)) > 1:  # nothing that could be blank
         options |= {"groups": groups, "scoring": scoring, "cv": cv}
         return dict(model_selection.cross_validate(estimator, X, y, **options))
-    missing_label = getattr(estimator, "missing_label", "auto")
+    missing_label = blank_marker(estimator)
     if is_classifier(estimator):
         y = read_labels(y, missing_label).settled()
         y = y if any(isinstance(label, str) for label in y) else y.astype(float)  # for the scorers

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from fewlabel.features.frame import as_text
+
 _ZONE = r"(?:Z|UTC|[+-]\d{2}:?\d{2})?$"
 _TIME = r"(?i)[T\s]+(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,]\d+)?)?\s*([ap]m)?\s*" + _ZONE
 _WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
@@ -42,7 +44,7 @@ def parse_days(column: pl.Series, day_first: bool = True) -> pl.Series:
         .str.strip_chars()
         .str.replace(r"^((?:19|20)\d\d [01]?\d)$", "${1} 1")  # a month
     )
-    cells = column.cast(pl.String).str.strip_chars().to_frame("cell")
+    cells = as_text(column).str.strip_chars().to_frame("cell")
     cells = cells.with_columns(words=words, time=cell.str.extract_groups(_TIME))
     date = pl.coalesce(
         pl.when(pl.col("words").str.contains(f"^{shape}$"))

@@ -49,11 +49,13 @@ def _from_array(values: Array) -> pl.Series:
 
 def as_text(column: pl.Series) -> pl.Series:
     """The cells as they would be typed: the number 3.0 is ``3``, and a date has no midnight."""
+    if column.dtype == pl.Duration:
+        column = column.dt.total_milliseconds() / 1_000
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype == pl.Datetime:
         return column.cast(pl.String).str.replace(r"(?: 00:00:00)?\.0+$", "")
-    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
         texts = [None if value is None else str(value) for value in column.to_list()]
         return pl.Series(column.name, texts, dtype=pl.String)
     return column.cast(pl.String)

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from fewlabel.features.frame import as_text
+
 _CURRENCY = r"(?:US|HK|NT|[ACR])?\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|元|円"
 
 
@@ -19,7 +21,7 @@ def parse_numbers(column: pl.Series, decimal: str = ".") -> pl.Series:
     if column.dtype.is_numeric():
         numbers = column.cast(pl.Float64)
     else:
-        text = column.cast(pl.String)
+        text = as_text(column)
         numbers = text.cast(pl.Float64, strict=False)
         if decimal != "." or numbers.null_count() > text.null_count():
             numbers = _parse_typed(text, decimal)

@@ -68,6 +68,10 @@ def save(
     check_is_fitted(model, "model_")
     task = "classification" if isinstance(model, AutoClassifier) else "regression"
     classes = getattr(model, "classes_", np.array([]))
+    if classes.dtype.kind not in "iufbU":
+        raise InputError(
+            "A model file holds classes that are text, numbers or booleans; convert them."
+        )
     label_type = {"i": "integer", "u": "integer", "f": "float", "b": "boolean"}.get(
         classes.dtype.kind, "text"
     )

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -13,9 +14,8 @@ import polars as pl
 
 from fewlabel.errors import InputError
 from fewlabel.tables.files import detect_encoding, reading_text
-from fewlabel.tables.source import MAX_CELL, ReadOptions, Source, first_rows
+from fewlabel.tables.source import MAX_CELL, ReadOptions, Source, cell_text, first_rows
 
-_DELIMITERS = [",", ";", "\t", "|", " "]
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _PLAIN_NUMBER = r"^\s*[+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?\s*$"
 
@@ -113,8 +113,17 @@ def _delimiter(start: str) -> str:
         size += len(lines[-1])
         if size > 20_000:
             break
+    # In a single column of text, spaces and the odd semicolon are only punctuation.
+    filled = [line for line in lines if line.strip()]
+    marks = [
+        mark
+        for mark in ";\t|"
+        if sum(mark in line for line in filled) > len(filled) / 4 or mark in "".join(filled[:1])
+    ]
+    widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in filled]
+    marks += [" "] * (widths.count(max(widths, key=widths.count, default=0)) > 0.9 * len(widths))
     dialect = clevercsv.Detector().detect(
-        "".join(lines), delimiters=_DELIMITERS, method="consistency"
+        "".join(lines), delimiters=[",", *marks], method="consistency"
     )
     return (dialect and dialect.delimiter) or ","
 
@@ -137,12 +146,17 @@ def as_inert_text(cells: pl.Expr) -> pl.Expr:
 
 
 def write_delimited(
-    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, delimiter: str, decimal: str
+    stream: IO[bytes],
+    batches: Iterable[pl.DataFrame],
+    source: Source,
+    copied: set[str],
+    delimiter: str,
+    decimal: str,
 ) -> None:
     """Write UTF-8 with a byte-order mark, which is how Excel recognizes it, or keep UTF-16."""
     encoding, line_end, verbatim = "utf-8-sig", "\n", set()
     if isinstance(source, DelimitedFile):
-        line_end, verbatim = source.line_end, set(source.headers)
+        line_end, verbatim = source.line_end, copied
         encoding = "utf-16" if "16" in codecs.lookup(source.encoding).name else encoding
     encode = codecs.getincrementalencoder(encoding)().encode
 
@@ -177,6 +191,6 @@ def _flattened(cells: pl.Series) -> pl.Series:
         return cells.cast(pl.String)
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
         return pl.Series(
-            cells.name, [v if v is None else str(v) for v in cells.to_list()], pl.String
+            cells.name, [v if v is None else cell_text(v) for v in cells.to_list()], pl.String
         )
     return cells

@@ -1,6 +1,6 @@
 """Choosing a format by a file's name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -85,19 +85,26 @@ def check_fits(path: Path, source: Source, n_rows: int = 0, longest_cell: int = 
 
 
 def write_table(
-    path: Path, batches: Iterable[pl.DataFrame], source: Source, decimal: str = "."
+    path: Path,
+    batches: Iterable[pl.DataFrame],
+    source: Source,
+    decimal: str = ".",
+    replaced: Collection[str] = (),
 ) -> None:
-    """Write the rows of ``source``, with any added columns, in the format that ``path`` names."""
-    kind = _kind(path)
+    """Write the rows of ``source``, with any added columns, in the format that ``path`` names.
+
+    The source's own cells are copied as they were typed, except in the ``replaced`` columns.
+    """
+    kind, copied = _kind(path), source.headers.keys() - set(replaced)
     with replacing(path) as stream:
         if kind in _WORKBOOK:
-            workbook.write_workbook(stream, batches, source)
+            workbook.write_workbook(stream, batches, source, copied)
         elif kind in _PARQUET:
             write_parquet(stream, batches, source, path.parent)
         elif kind in _JSON_LINES:
-            write_json_lines(stream, batches, source)
+            write_json_lines(stream, batches, source, copied)
         else:
             delimiter = "\t" if kind == ".tsv" else ","
             if isinstance(source, DelimitedFile) and kind == _kind(source.path):
                 delimiter = source.delimiter
-            write_delimited(stream, batches, source, delimiter, decimal)
+            write_delimited(stream, batches, source, copied, delimiter, decimal)

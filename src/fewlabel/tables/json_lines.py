@@ -42,11 +42,13 @@ class JsonLinesFile(Source):
         )
 
 
-def write_json_lines(stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source) -> None:
+def write_json_lines(
+    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, copied: set[str]
+) -> None:
     originals = iter(source.records) if isinstance(source, JsonLinesFile) else None
     for batch in batches:
         names = written_names(source, batch.columns)
-        kept = {key for name, key in names.items() if name in source.headers}
+        kept = {key for name, key in names.items() if name in copied}
         for values in batch.iter_rows():
             record = {
                 key: None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,5 +1,6 @@
 """What every kind of table file offers: column names, and rows in batches."""
 
+import json
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -169,6 +170,13 @@ def first_rows(rows: Iterator[list[str]]) -> list[list[str]]:
     return head
 
 
+def cell_text(value: object) -> str:
+    """A value as the text of one cell. Lists and records become JSON."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
 def typed_column(name: str, values: Sequence[object]) -> pl.Series:
     """Cells of one type as a column of that type, and mixed cells as text."""
     kinds = {type(value) for value in values} - {type(None)}
@@ -177,7 +185,7 @@ def typed_column(name: str, values: Sequence[object]) -> pl.Series:
         return pl.Series(name, values, dtype=pl.Float64, strict=False)
     if len(kinds) == 1 and not (too_long or kinds & {dict, list}):
         return pl.Series(name, values)
-    return pl.Series(name, [None if v is None else str(v) for v in values], dtype=pl.String)
+    return pl.Series(name, [None if v is None else cell_text(v) for v in values], dtype=pl.String)
 
 
 def written_names(source: Source, names: Sequence[str]) -> dict[str, str]:

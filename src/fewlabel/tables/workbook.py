@@ -15,7 +15,7 @@ import polars as pl
 
 from fewlabel.errors import InputError, Notice, listing, unknown
 from fewlabel.tables.delimited import DelimitedFile
-from fewlabel.tables.source import ReadOptions, Source, first_rows, folded, typed_column
+from fewlabel.tables.source import ReadOptions, Source, cell_text, first_rows, folded, typed_column
 
 MAX_ROWS, MAX_TEXT = 1_048_576, 32_767
 _MAX_UNZIPPED = 2_000_000_000
@@ -125,7 +125,9 @@ def _choose_sheet(
     return aliases[folded(wanted)]
 
 
-def write_workbook(stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source) -> None:
+def write_workbook(
+    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, copied: set[str]
+) -> None:
     """Write one sheet. Text is always a text cell, never a formula or a link."""
     import xlsxwriter
 
@@ -135,7 +137,7 @@ def write_workbook(stream: IO[bytes], batches: Iterable[pl.DataFrame], source: S
         book.set_properties({"created": dt.datetime(2000, 1, 1)})  # same input, same bytes
         sheet = book.add_worksheet(source.sheet if isinstance(source, Workbook) else None)
         style = cache(lambda spelling: spelling and book.add_format({"num_format": spelling}))
-        for row, cells in enumerate(_output_rows(batches, source)):
+        for row, cells in enumerate(_output_rows(batches, source, copied)):
             for column, (value, spelling) in enumerate(cells):
                 if value is not None:
                     shown = style(spelling or _TIME_FORMATS.get(type(value)))
@@ -151,9 +153,11 @@ def write_workbook(stream: IO[bytes], batches: Iterable[pl.DataFrame], source: S
             raise error.args[0] from error
 
 
-def _output_rows(batches: Iterable[pl.DataFrame], source: Source) -> Iterator[list[Cell]]:
+def _output_rows(
+    batches: Iterable[pl.DataFrame], source: Source, copied: set[str]
+) -> Iterator[list[Cell]]:
     grid = source.grid if isinstance(source, Workbook) else None
-    positions = {name: position for position, name in enumerate(source.headers)}
+    positions = {name: position for position, name in enumerate(source.headers) if name in copied}
     from_text = isinstance(source, DelimitedFile)
     row = source.first_row - 1
     for number, batch in enumerate(batches):
@@ -185,9 +189,9 @@ def _write_cell(sheet: Any, row: int, column: int, value: object, style: Any) ->
         isinstance(value, float) and math.isfinite(value)
     ):
         sheet.write_number(row, column, value, style)
-    elif type(value) in _TIME_FORMATS:
+    elif type(value) in _TIME_FORMATS and getattr(value, "year", 1900) >= 1900:  # as Excel needs
         sheet.write_datetime(row, column, value, style)
-    elif (text := str(value)).startswith("<r>") and text.endswith("</r>"):
+    elif (text := cell_text(value)).startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup and write it unescaped.
         sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
     else:

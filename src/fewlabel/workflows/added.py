@@ -184,7 +184,7 @@ def _fits(cells: pl.Series, kind: str) -> bool:
 
 
 def _key(name: str | None) -> str:
-    return class_key(name or "").lstrip("'")
+    return class_key(name or "")
 
 
 def _check_digits(names: Iterable[str | None]) -> Array:

@@ -170,7 +170,7 @@ def _labels(sample: Sample, label: str, columns: list[str]) -> list[tuple[str, s
         for name in columns
     ]
     cells = pl.DataFrame(texts).hash_rows() if texts else sample.positions
-    values = (class_key(text).lstrip("'") for text in as_text(sample.frame[label]))
+    values = (class_key(text) for text in as_text(sample.frame[label]))
     return [
         (f"at {place}", f"with {key}", value)
         for place, key, value in zip(sample.positions, cells, values, strict=True)

@@ -189,7 +189,7 @@ def _score_classes(
     options: EvaluateOptions,
 ) -> tuple[EvaluateResult, dict[str, ClassPredictions], Claims | None]:
     def key(name: str) -> str:
-        return name if options.exact_labels else class_key(name).removeprefix("'")
+        return name if options.exact_labels else class_key(name)
 
     names = {
         key(name): name.strip() for name in ([] if guesses is None else guesses.unique().sort())

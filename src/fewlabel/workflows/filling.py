@@ -64,6 +64,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
             filler,
             table.sample.lengths,
             decimal=decimal_mark(model.model_.encoding, options.decimal, usage.decimal),
+            replaced=filler.earlier.names,
             counted=[filler.names[kind] for kind in ("source", "review") if kind in filler.names],
             workers=workers,
             progress=options.progress,

@@ -18,7 +18,7 @@ from fewlabel.model_file import Usage, load_with_usage
 from fewlabel.tables import check_fits
 from fewlabel.workflows.added import AddedColumns
 from fewlabel.workflows.destinations import table_destination
-from fewlabel.workflows.filler import Filler
+from fewlabel.workflows.filler import Filler, label_type
 from fewlabel.workflows.options import FileOptions, PathLike
 from fewlabel.workflows.result import Result, count, percent_range
 from fewlabel.workflows.scan import Sample, Scanner
@@ -90,6 +90,12 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
         )
         if label and not settings.blank:
             _check_blanks(sample.frame[label], fitted, usage)
+        if (
+            label
+            and sample.frame[label].count()
+            and label_type(sample.frame[label]) != usage.label_type
+        ):
+            usage = replace(usage, label_type="text")  # which holds both kinds
         earlier = AddedColumns.find(sample.frame, label or usage.label)
         n_jobs = 1 if workers.client else settings.jobs
         filler = Filler.of(
@@ -107,6 +113,7 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
             filler,
             sample.lengths,
             decimal=decimal_mark(fitted.model_.encoding),
+            replaced=filler.earlier.names,
             counted=[filler.names[kind] for kind in ("source", "review") if kind in filler.names],
             workers=workers,
             progress=settings.progress,

@@ -87,7 +87,13 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
         column = free_name(f"{label}_ask", [name for name in source.headers if name not in earlier])
         marker = _Marker(label, column, earlier, chosen)
         write_annotated(
-            out, source, marker, sample.lengths, workers=workers, progress=settings.progress
+            out,
+            source,
+            marker,
+            sample.lengths,
+            replaced=earlier,
+            workers=workers,
+            progress=settings.progress,
         )
     return StartResult(
         task=settings.task,

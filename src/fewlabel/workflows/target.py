@@ -147,7 +147,8 @@ def class_key(spelling: str) -> str:
     >>> [class_key(s) for s in ("Spam", " SPAM ", "1.0", "1.10")]
     ['spam', 'spam', '1', '1.10']
     """
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded(spelling))
+    plain = re.sub(r"^'(?=[-+=@])", "", folded(spelling))  # as a CSV guards it from running
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)
 
 
 def _classes(name: str, counts: Counter[str], exact: bool) -> Target:

@@ -28,6 +28,7 @@ _SLICE_ROWS = 32_768  # so that the probabilities of a thousand classes stay sma
 class _Job:
     annotate: Annotate
     decimal: str
+    replaced: Sequence[str]
     counted: Sequence[str]
     advance: Callable[[int], None] | None
 
@@ -39,6 +40,7 @@ def write_annotated(
     lengths: Sequence[int],
     *,
     decimal: str = ".",
+    replaced: Sequence[str] = (),
     counted: Sequence[str] = (),
     workers: Workers | None = None,
     progress: Progress,
@@ -52,7 +54,7 @@ def write_annotated(
 
     def run(targets: list[Path]) -> Counter[str]:
         job, totals = (
-            _Job(annotate, decimal, counted, None if workers.client else advance),
+            _Job(annotate, decimal, replaced, counted, None if workers.client else advance),
             Counter[str](),
         )
         tasks = list(zip(parts, starts[: len(parts)], targets, strict=True))
@@ -85,7 +87,7 @@ def _write_part(job: _Job, task: tuple[Part, int, Path]) -> Counter[str]:
                 if job.advance:
                     job.advance(start)
 
-    write_table(path, annotated(), source, job.decimal)
+    write_table(path, annotated(), source, job.decimal, job.replaced)
     return totals
 
 
