@@ -18,7 +18,6 @@ SETTINGS = {
     # The blend itself is too slow for hundreds of fits; `test_blend_passes` covers it.
     "AutoClassifier": {"estimator": fl.LinearDiscriminantAnalysis(), "cv": 2, "n_jobs": 1},
     "AutoRegressor": {"estimator": Ridge(), "cv": 2, "n_jobs": 1},
-    "AdaBoostClassifier": {"n_estimators": 8},
     "CoForestClassifier": {"n_estimators": 5},
     "CoTrainingRegressor": {"max_iter": 3},
     "StackingClassifier": {

@@ -18,6 +18,8 @@ from fewlabel.core.base import row_weights
 from fewlabel.core.blanks import read_labels_among
 from fewlabel.errors import InputError
 
+_GRID = 2.0**44
+
 
 class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type: ignore[misc]
     """SAMME (Zhu, Zou, Rosset and Hastie, 2009), and with blanks ASSEMBLE (Bennett et al., 2002).
@@ -87,8 +89,10 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         errors = []
         for _ in range(self.n_estimators):
             against = np.where(start > 0, -votes[np.arange(len(codes)), codes], -np.inf)
-            weights = start * np.exp(against - against.max())
-            learner = self._fit_learner(X, codes, weights / weights.sum(), rng)
+            emphasis = np.exp(against - against.max())
+            # On this grid sums are exact, so rounding noise never settles a tie between splits.
+            weights = start * np.round(emphasis / (start @ emphasis) * _GRID) / _GRID
+            learner = self._fit_learner(X, codes, weights, rng)
             predicted = np.searchsorted(self.classes_, learner.predict(X))
             error = np.average(predicted != codes, weights=weights)
             useless = error >= 1 - 1 / n_classes
@@ -131,7 +135,7 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         if takes_weights(learner):
             return fit_weighted(learner, X, y, weights)
         each_class = np.unique(codes, return_index=True)[1]
-        rows = np.r_[each_class, rng.choice(len(codes), len(codes), p=weights)]
+        rows = np.r_[each_class, rng.choice(len(codes), len(codes), p=weights / weights.sum())]
         return learner.fit(take_rows(X, rows), y[rows])
 
     def _staged_scores(self, X: Data) -> Iterator[Array]:
