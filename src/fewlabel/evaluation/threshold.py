@@ -8,9 +8,9 @@ from scipy.special import betaincinv
 
 from fewlabel.core import Array
 
-# Each threshold is tested at 4%, not 10%, to pay for taking the lowest that passes and for the
+# Each threshold is tested at 2%, not 10%, to pay for taking the lowest that passes and for the
 # correlation between folds. The benchmark checks the promise of 90% that results.
-_LEVEL = 0.04
+_LEVEL = 0.02
 
 
 @dataclass(frozen=True)
