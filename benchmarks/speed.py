@@ -96,6 +96,14 @@ def fashion_mnist(folder):
     return PCA(50, random_state=0).fit_transform(pixels), contents("labels-idx1", 8).astype(int)
 
 
+def recall(X):
+    """The share of the true ten nearest neighbors that the search finds, for 2,000 rows."""
+    queries = X[:: len(X) // 2_000]
+    exact = NearestNeighbors().fit(X).kneighbors(queries, 11, return_distance=False)[:, 1:]
+    found = NeighborIndex.build(X).query(queries, 11)[1]
+    return (exact[:, :, None] == found[:, None]).any(axis=2).mean()
+
+
 def fashion(bench):
     (X, truth), path, rows = fashion_mnist(bench.options.fashion), bench.scratch / "graph.npz", []
     for seed in range(3):
@@ -111,9 +119,7 @@ def fashion(bench):
             python = bench.options.peers if "graphlearning" in method else sys.executable
             rows.append({"method": method} | bench.timed("graph", method, path, python=python))
     show("Fashion-MNIST", means(pl.DataFrame(rows), "method"), digits=2)
-    exact = NearestNeighbors().fit(X).kneighbors(X[::35], 11, return_distance=False)[:, 1:]
-    found = NeighborIndex.build(X).query(X[::35], 11)[1]
-    print(f"Neighbor recall: {(exact[:, :, None] == found[:, None]).any(axis=2).mean():.3f}")
+    print(f"Neighbor recall: {recall(X):.3f}")
 
 
 def large_graphs(bench):
@@ -121,8 +127,9 @@ def large_graphs(bench):
     for n in (100_000, 1_000_000):
         X, truth = mixture(n)
         np.savez(path, X=X, y=np.where(np.arange(n) < 100, truth, -1), truth=truth)
+        found = {"rows": f"{n:,}", "neighbor recall": recall(X)}
         for method in ("PoissonLearning", "LabelSpreading"):
-            rows.append({"method": method, "rows": f"{n:,}"} | bench.timed("graph", method, path))
+            rows.append({"method": method} | found | bench.timed("graph", method, path))
     show("Graphs on 32 columns", pl.DataFrame(rows), digits=2)
 
 

@@ -14,7 +14,7 @@ from fewlabel.core import Array, Matrix
 
 EXACT_ROWS = 20_000
 _PROBES = 10
-_LARGEST_CELL = 450  # rows on average, which keeps the search linear in the rows
+_LARGEST_CELL = 400  # rows on average, which keeps the search linear in the rows
 _QUERY_BATCH = 8_192
 _FAISS_METRICS = {"euclidean": "METRIC_L2", "manhattan": "METRIC_L1", "chebyshev": "METRIC_Linf"}
 
