@@ -13,7 +13,14 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
-from fewlabel.core.base import BlankAware, blank_marker, row_weights, score_classes, score_numbers
+from fewlabel.core.base import (
+    BlankAware,
+    blank_marker,
+    nested_params,
+    row_weights,
+    score_classes,
+    score_numbers,
+)
 from fewlabel.core.blanks import read_labels, read_targets, require_two_classes
 from fewlabel.core.rows import Array, Data, take_rows
 
@@ -149,14 +156,14 @@ def _last_step(estimator: BaseEstimator) -> BaseEstimator:
 def _decided(estimator: BaseEstimator) -> BaseEstimator:
     """A copy in which nothing takes -1 for a blank: the outermost ``fit`` has decided that."""
     copy = clone(estimator)
-    names = [name for name in copy.get_params() if name.rpartition("__")[2] == "missing_label"]
+    names = nested_params(copy, "missing_label")
     return copy.set_params(**dict.fromkeys(names))
 
 
 def inner_copy(estimator: BaseEstimator, rng: np.random.RandomState) -> BaseEstimator:
     """A copy for an ensemble to fit on rows that all have labels, with a seed of its own."""
     copy = _decided(estimator)
-    names = [name for name in copy.get_params() if name.rpartition("__")[2] == "random_state"]
+    names = nested_params(copy, "random_state")
     return copy.set_params(**{name: rng.randint(2**31 - 1) for name in sorted(names)})
 
 

@@ -31,11 +31,15 @@ class BlankAware(BaseEstimator):  # type: ignore[misc]
                 setattr(self, name, getattr(fitted, name))
 
 
+def nested_params(estimator: BaseEstimator, name: str) -> dict[str, object]:
+    """Every parameter called ``name``, of the estimator or of any inside it, by its full key."""
+    return {k: v for k, v in estimator.get_params().items() if k.rpartition("__")[2] == name}
+
+
 def blank_marker(estimator: BaseEstimator) -> object:
     """The estimator's ``missing_label`` or, if that is "auto", one that is set further inside."""
-    params = estimator.get_params()
-    names = sorted((n for n in params if n.rpartition("__")[2] == "missing_label"), key=len)
-    markers = (params[name] for name in names)
+    params = nested_params(estimator, "missing_label")
+    markers = (params[key] for key in sorted(params, key=len))
     return next((m for m in markers if not (isinstance(m, str) and m == "auto")), "auto")
 
 

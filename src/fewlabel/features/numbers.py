@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from fewlabel.errors import InputError
 from fewlabel.features.frame import as_text
 
 _CURRENCY = r"(?:US|HK|NT|[ACR])?\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|元|円"
@@ -73,3 +74,8 @@ def decimal_evidence(cells: pl.Series) -> str | None:
 def decimal_mark_of(cells: pl.Series) -> str:
     """A comma if these cells prove it, and otherwise a point."""
     return "," if decimal_evidence(cells.drop_nulls()) == "," else "."
+
+
+def check_decimal_mark(decimal: str | None) -> None:
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")

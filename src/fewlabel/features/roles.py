@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from fewlabel.core import Array
-from fewlabel.errors import InputError, Notice, listing, unknown
+from fewlabel.errors import Notice, listing, unknown
 from fewlabel.features.columns import (
     CategoryColumn,
     Column,
@@ -21,7 +21,7 @@ from fewlabel.features.columns import (
 )
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import as_text, clean_text
-from fewlabel.features.numbers import decimal_evidence, parse_numbers
+from fewlabel.features.numbers import check_decimal_mark, decimal_evidence, parse_numbers
 from fewlabel.features.text import UNSPACED, learn_vocabulary
 
 ROLES = ("number", "category", "date", "text", "ignored")
@@ -38,8 +38,7 @@ class ColumnDetector:
     """Decides the columns of one table, and gathers what the user should hear about them."""
 
     def __init__(self, decimal: str | None, day_first: bool | None) -> None:
-        if decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+        check_decimal_mark(decimal)
         self.decimal, self.day_first = decimal, day_first
         self.notices: list[Notice] = []
 

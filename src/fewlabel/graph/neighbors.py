@@ -55,6 +55,7 @@ class NeighborIndex:
         cells = self._cells
         # Queries from one cell scan the same lists, which then stay in the processor's cache.
         order = self.order if X is self.points else self._by_cell(X)
+        assert order is not None
         batches = np.array_split(order, -(-len(X) // _QUERY_BATCH))
         distances, positions = np.empty((len(X), k)), np.empty((len(X), k), dtype=np.int64)
 
@@ -70,13 +71,9 @@ class NeighborIndex:
         return distances, positions
 
     @cached_property
-    def order(self) -> Array:
-        """An order of the points that keeps neighbors close, so that work stays in cache."""
-        return (
-            np.arange(self.points.shape[0])
-            if self.centroids is None
-            else self._by_cell(self.points)
-        )
+    def order(self) -> Array | None:
+        """An order of the points that keeps neighbors close in memory, if they are in cells."""
+        return None if self.centroids is None else self._by_cell(self.points)
 
     def _by_cell(self, X: Array) -> Array:
         _faiss()

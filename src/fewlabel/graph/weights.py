@@ -132,10 +132,7 @@ class GraphBuilder:
         if self.kernel == "rbf":
             gamma = self._one_gamma(np.maximum(distances, rule.tolerance))
             rule = Neighborhoods(rule.index, rule.n_neighbors, rule.tolerance, gamma)
-        self._neighborhoods, self.order = (
-            rule,
-            rule.index.order if rule.index.centroids is not None else None,
-        )
+        self._neighborhoods, self.order = rule, rule.index.order
         return rule.graph(distances, positions)
 
     def weights(self, X: Matrix) -> Matrix:

@@ -13,7 +13,6 @@ from fewlabel.auto.unlabeled import Layout
 from fewlabel.cluster.agglomerative import MAX_ROWS
 from fewlabel.core import Array
 from fewlabel.errors import InputError, unknown
-from fewlabel.tables import check_fits
 from fewlabel.workflows.added import free_name
 from fewlabel.workflows.cluster_methods import CLUSTERERS, find_clusters
 from fewlabel.workflows.cluster_result import ClusterResult, cluster_page
@@ -39,7 +38,7 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
 
     settings.progress("Reading the file", 0)
     sample = Scanner(label, BlankRule(settings.blank), None, settings.seed).scan(source)
-    check_fits(out, source, sum(sample.lengths), sample.longest_cell)
+    sample.check_fits(out, source)
     guidance = Guidance.read(source, sample, label, settings)
     _check_sizes(clusters, sample.n_rows, len(guidance.classes), settings.method)
     X, roles = features_of(sample.frame, source, settings, label, guidance.rows.column)

@@ -131,7 +131,7 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
         task=found.task,
         label=label,
         rows=table.sample.n_rows,
-        labeled=int(table.known.sum()),
+        labeled=int(table.sample.known.sum()),
         classes=table.target.classes,
         metric=found.metric,
         ranking=found.ranking,

@@ -53,7 +53,7 @@ class EvaluateResult(Result):
         if isinstance(self.scores, NumberScores):
             return [*lines, f"The typical error (RMSE) is {error_words(self.scores)}."]
         assert self.scores is not None
-        is_imbalanced = any(notice.code == "imbalance" for notice in self.warnings)
+        is_imbalanced = self.warned("imbalance")
         lead = f"{rarest_classes(self.scores)}; overall, the" if is_imbalanced else "The"
         lines.append(f"{lead} accuracy is {accuracy_words(self.scores)}.")
         before, after = self.calibration, self.calibrated

@@ -16,7 +16,7 @@ from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
 from fewlabel.evaluation.audits import imbalance
 from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
-from fewlabel.tables import Source, check_fits
+from fewlabel.tables import Source
 from fewlabel.workflows.added import AddedColumns, free_name
 from fewlabel.workflows.claims import Claims, calibrated_out_of_fold, log_scores, read_probabilities
 from fewlabel.workflows.destinations import (
@@ -249,7 +249,7 @@ def _calibrate(
         raise InputError(
             "Calibration takes at least 10 labeled rows with a prediction; label more."
         )
-    check_fits(out, source, sum(sample.lengths), sample.longest_cell)
+    sample.check_fits(out, source)
     matrix, outcomes = (
         claims.matrix(read_probabilities(frame, claims.names)),
         claims.outcomes(before),

@@ -24,7 +24,7 @@ def fill_page(findings: Findings, result: FillResult, command: str) -> Page:
     assert model.model_.encoding is not None
     caption = "The color is the filled label, and a given label has a ring."
     parts += [
-        sections.row_map(model.coordinates_, values, table.known, result.classes, caption),
+        sections.row_map(model.coordinates_, values, table.sample.known, result.classes, caption),
         sections.traits(
             find_traits(model.model_.encoding, model.parsed_, groups, len(names)), names
         ),
@@ -79,8 +79,7 @@ def _scores(findings: Findings, result: FillResult) -> list[Section]:
             {"Before calibration": before, "After calibration": after}, options.min_accuracy
         ),
     ]
-    is_imbalanced = any(notice.code == "imbalance" for notice in result.warnings)
-    parts.insert(0 if is_imbalanced else 2, sections.classes(scores))
+    parts.insert(0 if result.warned("imbalance") else 2, sections.classes(scores))
     return [*parts, *sections.ranking(after), sections.learning_curve(member, growth, percent=True)]
 
 

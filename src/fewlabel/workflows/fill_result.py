@@ -73,9 +73,6 @@ class FillResult(Result):
             parts.append("--number, --category or --text keeps a column")
         return f"Ignored {'; '.join(parts)}."
 
-    def _warned(self, code: str) -> bool:
-        return any(notice.code == code for notice in self.warnings)
-
     def _what_was_done(self) -> str:
         kind = (
             f"in {count(len(self.classes), 'class')}"
@@ -97,9 +94,9 @@ class FillResult(Result):
         if isinstance(self.scores, NumberScores):
             lead, name, words = "", "typical error (RMSE)", error_words(self.scores)
         else:
-            lead = f"{rarest_classes(self.scores)}; overall, " * self._warned("imbalance")
+            lead = f"{rarest_classes(self.scores)}; overall, " * self.warned("imbalance")
             name, words = "accuracy", accuracy_words(self.scores)
-        if self._warned("shift"):
+        if self.warned("shift"):
             sentence = (
                 f"{lead}the {name} on the filled rows is unknown, as they differ from the labeled "
                 f"rows, where it is {words}."

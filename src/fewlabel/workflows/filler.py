@@ -1,22 +1,27 @@
 """From a model and a batch of rows to the added columns."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from fewlabel.auto import AutoClassifier, AutoRegressor
+from fewlabel.auto import AutoClassifier, AutoRegressor, Progress
 from fewlabel.auto.model import Model
 from fewlabel.core import Array
 from fewlabel.evaluation.predictions import decide
 from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.model_file import Usage
+from fewlabel.tables import Source
 from fewlabel.workflows.added import AddedColumns, free_name, stamped
-from fewlabel.workflows.scan import has_cells
+from fewlabel.workflows.scan import Sample, has_cells
 from fewlabel.workflows.target import BlankRule, class_key
+from fewlabel.workflows.workers import Workers
+from fewlabel.workflows.writing import write_annotated
 
 _LABEL_TYPES = {"integer": pl.Int64, "float": pl.Float64}
 
@@ -129,6 +134,28 @@ class Filler:
         added["picked"] = self.earlier.picks(batch).set(pl.Series(~known), None)
         return batch.drop(self.earlier.names).with_columns(
             added[kind].alias(name) for kind, name in self.names.items()
+        )
+
+    def write(
+        self,
+        path: Path,
+        source: Source,
+        sample: Sample,
+        decimal: str,
+        workers: Workers,
+        progress: Progress,
+    ) -> Counter[str]:
+        """Write the whole table, and count the words in its source and review columns."""
+        return write_annotated(
+            path,
+            source,
+            self,
+            sample.lengths,
+            decimal=decimal,
+            replaced=self.earlier.names,
+            counted=[self.names[kind] for kind in ("source", "review") if kind in self.names],
+            workers=workers,
+            progress=progress,
         )
 
     def _outputs(self, batch: pl.DataFrame, start: int, wanted: Array) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from fewlabel.auto.freeze import has_plain_form
 from fewlabel.errors import InputError
 from fewlabel.evaluation.methods import is_all_text, make_method
 from fewlabel.model_file import Usage, save
-from fewlabel.tables import Source, check_fits, check_writable, is_table_name
+from fewlabel.tables import Source, check_writable, is_table_name
 from fewlabel.workflows.destinations import page_destination, table_destination, write_page
 from fewlabel.workflows.fill_result import FillResult
 from fewlabel.workflows.filler import Filler, Settled, label_type
@@ -20,7 +20,7 @@ from fewlabel.workflows.findings import Findings
 from fewlabel.workflows.labeled import LabeledTable
 from fewlabel.workflows.options import FillOptions, PathLike
 from fewlabel.workflows.workers import connect
-from fewlabel.workflows.writing import decimal_mark, write_annotated
+from fewlabel.workflows.writing import decimal_mark
 
 
 def fill(file: PathLike, label: str, **options: Any) -> FillResult:
@@ -43,7 +43,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
         _check_model_path(Path(options.save), source.path, out, page)
     with connect(options.scheduler) as workers:
         table = LabeledTable.read(source, label, options, workers)
-        check_fits(out, source, sum(table.sample.lengths), table.sample.longest_cell)
+        table.sample.check_fits(out, source)
         model = _fit(table, options)
         options.progress("Checking the result", 0)
         findings = Findings.of(table, model, options)
@@ -58,17 +58,8 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
             settled=_settled(table, model, findings.questions),
             n_jobs=1 if workers.client else options.jobs,
         )
-        counts = write_annotated(
-            out,
-            source,
-            filler,
-            table.sample.lengths,
-            decimal=decimal_mark(model.model_.encoding, options.decimal, usage.decimal),
-            replaced=filler.earlier.names,
-            counted=[filler.names[kind] for kind in ("source", "review") if kind in filler.names],
-            workers=workers,
-            progress=options.progress,
-        )
+        decimal = decimal_mark(model.model_.encoding, options.decimal, usage.decimal)
+        counts = filler.write(out, source, table.sample, decimal, workers, options.progress)
     result = replace(findings.result(counts, filler.names), output=str(out))
     if options.save is not None:
         save(model, options.save, usage)

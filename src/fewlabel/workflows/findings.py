@@ -102,7 +102,7 @@ def held_out(model: AutoClassifier, kind: str, balanced: bool) -> ClassPredictio
 
 
 def _audits(table: LabeledTable, model: AutoClassifier | AutoRegressor) -> list[Notice]:
-    y, known, classes, shares = table.y, table.known, [], None
+    y, known, classes, shares = table.y, table.sample.known, [], None
     if isinstance(model, AutoClassifier):
         y = np.where(known, model.label_distributions_.argmax(axis=1), np.nan)
         classes, shares = model.classes_.tolist(), model.class_prior_ if model.accuracy_ else None

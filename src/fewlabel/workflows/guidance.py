@@ -30,7 +30,7 @@ class Guidance:
         cls, source: Source, sample: Sample, label: str | None, options: ClusterOptions
     ) -> Self:
         frame, y, notices = sample.frame, np.full(sample.n_rows, None), list[Notice]()
-        if label and (sample.draws < 0).any():
+        if label and sample.known.any():
             target, notices = read_target(sample, label, "classification", options)
             y = target.read(frame[label])
         id_column = source.find(options.id) if options.id else None

@@ -96,7 +96,7 @@ class LabeledTable:
         sample = scanner.scan(source, workers)
         target, notices = read_target(sample, label, options.task, options)
         sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
-        frame, known = sample.frame, sample.draws < 0
+        frame, known = sample.frame, sample.known
         y = target.read(frame[label])
         added = AddedColumns.find_renamed(frame, label, known)
         X, roles = features_of(frame, source, options, label, group, *added.names)
@@ -113,10 +113,6 @@ class LabeledTable:
         }
         notices += _notices(sample, source, label, added)
         return cls(source, label, sample, target, X, y, added, model_options, fit_options, notices)
-
-    @property
-    def known(self) -> Array:
-        return self.sample.draws < 0
 
     @property
     def row_numbers(self) -> Array:
@@ -182,7 +178,7 @@ def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) ->
         notices.append(Notice("filled_differs", message))
     if len(sample.frame) < sample.n_rows:
         message = (
-            f"Learned from all labeled rows and a random sample of {(sample.draws >= 0).sum():,} "
+            f"Learned from all labeled rows and a random sample of {(~sample.known).sum():,} "
             f"of the {sample.blanks.total():,} blank ones; --max-unlabeled sets the most."
         )
         notices.append(Notice("sampled", message))

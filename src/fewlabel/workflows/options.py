@@ -9,6 +9,7 @@ from typing import Self, TypeAlias
 
 from fewlabel.auto import Progress
 from fewlabel.errors import InputError
+from fewlabel.features.numbers import check_decimal_mark
 from fewlabel.tables import ReadOptions, Source, open_table
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -40,8 +41,7 @@ class FileOptions:
             raise InputError(f"The seed is {self.seed}; give a whole number from 0 to {2**32 - 1}.")
         if self.jobs == 0:
             raise InputError("--jobs cannot be 0; give a number of cores, or -1 for all.")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        check_decimal_mark(self.decimal)
         for option in fields(self):  # one name is a list of one, not of its letters
             if option.default == () and isinstance(value := getattr(self, option.name), str):
                 object.__setattr__(self, option.name, (value,))

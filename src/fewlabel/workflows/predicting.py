@@ -15,7 +15,6 @@ from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_evidence
 from fewlabel.metrics import Interval
 from fewlabel.model_file import Usage, load_with_usage
-from fewlabel.tables import check_fits
 from fewlabel.workflows.added import AddedColumns
 from fewlabel.workflows.destinations import table_destination
 from fewlabel.workflows.filler import Filler, label_type
@@ -24,7 +23,7 @@ from fewlabel.workflows.result import Result, count, percent_range
 from fewlabel.workflows.scan import Sample, Scanner
 from fewlabel.workflows.target import BlankRule, class_key
 from fewlabel.workflows.workers import connect
-from fewlabel.workflows.writing import decimal_mark, write_annotated
+from fewlabel.workflows.writing import decimal_mark
 
 _DRIFT_ROWS = 5_000
 
@@ -84,7 +83,7 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
     with connect(settings.scheduler) as workers:
         settings.progress("Reading the file", 0)
         sample = Scanner(None, BlankRule(), _DRIFT_ROWS, settings.seed).scan(source, workers)
-        check_fits(out, source, sum(sample.lengths), sample.longest_cell)
+        sample.check_fits(out, source)
         fitted.model_ = replace(
             fitted.model_, encoding=_respelled(encoding, sample, settings.decimal)
         )
@@ -107,17 +106,8 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
             probabilities=settings.probabilities,
             n_jobs=n_jobs,
         )
-        counts = write_annotated(
-            out,
-            source,
-            filler,
-            sample.lengths,
-            decimal=decimal_mark(fitted.model_.encoding),
-            replaced=filler.earlier.names,
-            counted=[filler.names[kind] for kind in ("source", "review") if kind in filler.names],
-            workers=workers,
-            progress=settings.progress,
-        )
+        decimal = decimal_mark(fitted.model_.encoding)
+        counts = filler.write(out, source, sample, decimal, workers, settings.progress)
     return PredictResult(
         task="regression" if isinstance(fitted, AutoRegressor) else "classification",
         label=usage.label,

@@ -31,6 +31,9 @@ class Result(ABC):
         """What else is worth a line."""
         return []
 
+    def warned(self, code: str) -> bool:
+        return any(notice.code == code for notice in self.warnings)
+
     def to_json(self) -> dict[str, Any]:
         found = asdict(self, dict_factory=lambda pairs: {k: _finite(v) for k, v in pairs})
         # A numeric target has an RMSE in place of an accuracy.

@@ -12,7 +12,7 @@ import polars as pl
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_text
-from fewlabel.tables import Source
+from fewlabel.tables import Source, check_fits
 from fewlabel.tables.parquet import ParquetFile, ParquetFolder
 from fewlabel.workflows.added import AddedColumns
 from fewlabel.workflows.target import BlankRule
@@ -78,9 +78,18 @@ class Sample:
     edited: Array
     disputed: Array
 
+    @property
+    def known(self) -> Array:
+        """Which of the kept rows have a label."""
+        return self.draws < 0
+
+    def check_fits(self, path: Path, source: Source) -> None:
+        """Fail now if the whole table could not be written to ``path``."""
+        check_fits(path, source, sum(self.lengths), self.longest_cell)
+
     def thinned(self, most: int) -> "Sample":
         """With no more than ``most`` blank rows."""
-        kept = np.sort(np.argsort(self.draws, kind="stable")[: (self.draws < 0).sum() + most])
+        kept = np.sort(np.argsort(self.draws, kind="stable")[: self.known.sum() + most])
         return replace(
             self, frame=self.frame[kept], positions=self.positions[kept], draws=self.draws[kept]
         )

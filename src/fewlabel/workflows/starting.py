@@ -9,7 +9,6 @@ import polars as pl
 from fewlabel.auto.unlabeled import Layout
 from fewlabel.core import Array
 from fewlabel.errors import InputError
-from fewlabel.tables import check_fits
 from fewlabel.workflows.added import AddedColumns, free_name
 from fewlabel.workflows.destinations import table_destination
 from fewlabel.workflows.labeled import features_of
@@ -76,9 +75,9 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
             present, BlankRule(settings.blank), max(settings.max_unlabeled, 1_000), settings.seed
         )
         sample = scanner.scan(source, workers)
-        if (sample.draws < 0).any():
+        if sample.known.any():
             raise InputError(f"{label!r} already has labels; leave out --start.")
-        check_fits(out, source, sum(sample.lengths), sample.longest_cell)
+        sample.check_fits(out, source)
         earlier = AddedColumns.find(sample.frame, label).names
         X, roles = features_of(sample.frame, source, settings, label)
         settings.progress("Relating the rows", 0)
