@@ -23,7 +23,7 @@ plugins:
             merge_init_into_class: true
             heading_level: 3
             inherited_members: true
-            filters: ["!^_"]
+            filters: ["!^_", "!^(take_table|take_labels|estimates|class_names|task)$"]
 nav:
   - index.md
   - Commands:

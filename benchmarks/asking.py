@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from benchmarks.protocol import TABLES, arguments, draw, means, plot, run, show
+from benchmarks.protocol import TABLES, arguments, draw, means, plot, run, show, with_mean
 from benchmarks.quality import honesty
 from fewlabel import AutoClassifier
 
@@ -75,7 +75,7 @@ def main():
         )
         show(
             "Error at 150 labels",
-            pl.concat([final, final.mean().with_columns(table=pl.lit("**mean**"))]),
+            with_mean(final),
         )
         curve = (
             table.filter(pl.col("table").is_in(CLUSTERED))

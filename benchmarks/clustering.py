@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from fewlabel.auto.unlabeled import Layout
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
@@ -11,8 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import peers
 from benchmarks.protocol import arguments, draw, means, plot, random_pairs, run, show
 from fewlabel import CoTrainingClassifier, LabeledOnly
-from fewlabel.auto.unlabeled import Layout
-from fewlabel.workflows.cluster_methods import CLUSTERERS, choose_clusterer
+from fewlabel.evaluation.clusterers import CLUSTERERS, choose_clusterer
 
 TABLES = ["pendigits", "optdigits", "segment", "dry_bean", "mfeat"]
 PAIRS = (0, 100, 300, 1_000, 3_000)

@@ -16,6 +16,21 @@ TABLES = [
     *("adult", "bank_marketing", "mushroom", "german_credit", "telco_churn"),
 ]
 TEXTS = ["sms_spam", "ag_news", "waimai_10k", "thucnews_titles"]
+NUMERIC = ["abalone", "california_housing", "concrete"]
+MORE = [
+    f"more/{name}"
+    for name in (
+        *("airbags", "anneal", "australian", "banana", "batters", "car", "chess", "chile_vote"),
+        *("computers", "contraceptive", "crackers", "elderly_insurance", "email", "fishing"),
+        *("hawks", "health_cover", "hypothyroid", "job_class", "letter", "light_chain", "magic"),
+        *("mammographic", "marketing", "monica", "mortgage_denial", "nursery", "occupation"),
+        *("page_blocks", "pension_plan", "pima", "ring", "satimage", "sick", "soybean"),
+        *("spambase", "splice", "texture", "tic_tac_toe", "twonorm", "vehicle"),
+        *("wives_insurance", "youth_survey"),
+    )
+]
+TUNING = [*TABLES[::2], *MORE[::2], *TEXTS, *NUMERIC]
+"""The tables on which the blend's members and priors are chosen, with seeds from 100."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +103,12 @@ def _alone(trial, case):
 
 def means(results, by="table"):
     return results.group_by(by, maintain_order=True).mean()
+
+
+def with_mean(table):
+    """The table with a last row that holds each column's mean."""
+    mean = table.select(pl.selectors.numeric()).mean().with_columns(table=pl.lit("**mean**"))
+    return pl.concat([table, mean], how="diagonal_relaxed")
 
 
 def plot(name, curves, xlabel, ylabel):

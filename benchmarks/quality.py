@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 from benchmarks import peers
-from benchmarks.protocol import TABLES, TEXTS, arguments, draw, means, run, show
+from benchmarks.protocol import NUMERIC, TABLES, TEXTS, arguments, draw, means, run, show, with_mean
 from fewlabel import AutoClassifier, AutoRegressor
 from fewlabel.evaluation import find_threshold
 from fewlabel.evaluation.audits import Audited, audit
@@ -15,17 +15,8 @@ from fewlabel.features.embeddings import Embedding
 from fewlabel.metrics import calibration_error
 
 IMBALANCED = ["adult", "bank_marketing", "telco_churn", "german_credit", "phoneme", "dry_bean"]
-NUMERIC = ["abalone", "california_housing", "concrete"]
 PROMISES = (0.8, 0.9, 0.95)
 ENCODER = "Xenova/all-MiniLM-L6-v2"
-
-
-class LabelsOnlyBlend(AutoClassifier):
-    """The same blend, calibration and class shares, without the semi-supervised members."""
-
-    def _teams(self, members):
-        _, alone = super()._teams(members)
-        return alone, alone
 
 
 def honesty(model, case):
@@ -57,18 +48,7 @@ def promises(model, case):
 
 
 def alarms(model, case):
-    names = [str(code) for code in model.classes_]
-    rows = np.arange(len(case.y))
-    table = Audited(
-        model.model_.encoding,
-        model.parsed_,
-        model.coordinates_,
-        case.y,
-        case.known,
-        model.twins_,
-        rows,
-        names,
-    )
+    table = Audited.of(model, np.arange(len(case.y)))
     raised = {notice.code for notice in [*audit(table, None), *model.notices_]}
     return {f"alarm {code}": float(code in raised) for code in ("leak", "duplicates", "shift")}
 
@@ -104,9 +84,9 @@ def versus_peers(options, names, n_labels):
     table = beside_best_peer(results).select(
         "table", "error", "its error", "best peer", "calibration", "covered", "width", "bias"
     )
-    mean = table.mean().with_columns(table=pl.lit("**mean**"))
-    show(f"{n_labels} labels, {options.draws} draws", pl.concat([table, mean]))
-    print(f"Ratio of mean errors: {mean['error'][0] / mean['its error'][0]:.3f}")
+    table = with_mean(table)
+    show(f"{n_labels} labels, {options.draws} draws", table)
+    print(f"Ratio of mean errors: {table['error'][-1] / table['its error'][-1]:.3f}")
     print(f"Worst table: {(table['error'] - table['its error']).max():+.1f} points")
     counts = results.select(pl.col("^(made|broken|alarm) .*$")).sum().row(0, named=True)
     print(f"Of {len(results)} runs:", ", ".join(f"{key}: {n:.0f}" for key, n in counts.items()))
@@ -114,9 +94,9 @@ def versus_peers(options, names, n_labels):
 
 def by_class(folder, name, seed):
     case = draw(folder, name, seed, per_class=10)
-    alone = LabelsOnlyBlend(n_jobs=1).fit(case.X, case.y)
+    alone = AutoClassifier(n_jobs=1).fit(case.X.filter(case.known), case.truth[case.known])
     found = honesty(AutoClassifier(n_jobs=1).fit(case.X, case.y), case)
-    return {"table": name, "labels only": case.error(alone.transduction_)} | found
+    return {"table": name, "labels only": case.error(alone.predict(case.X))} | found
 
 
 def balanced(folder, name, seed):
@@ -179,11 +159,7 @@ def main():
         elif part == "text":
             versus_peers(options, TEXTS, 100)
         elif part == "by-class":
-            table = means(each(by_class, IMBALANCED))
-            show(
-                "Ten labels of each class",
-                pl.concat([table, table.mean().with_columns(table=pl.lit("**mean**"))]),
-            )
+            show("Ten labels of each class", with_mean(means(each(by_class, IMBALANCED))))
         elif part == "embed":
             show("Embeddings, 385 labels", means(each(embedded, ["banking77"])))
         elif part == "balanced":

@@ -112,11 +112,9 @@ def cli(tmp_path, monkeypatch):
 
 @pytest.fixture
 def fill(cli):
-    """`fewlabel fill` with a quick method and no report, for tests that are about neither."""
+    """`fewlabel fill` with the default blend and no report."""
 
     def run(path, *words, label="status", **options):
-        return cli(
-            "fill", path, "--label", label, "--method", "logistic", "--no-report", *words, **options
-        )
+        return cli("fill", path, "--label", label, "--no-report", *words, **options)
 
     return run

@@ -1,5 +1,6 @@
 """Everything that can be imported from ``fewlabel`` itself."""
 
+from fewlabel.active import ActiveLearner
 from fewlabel.auto import AutoClassifier, AutoRegressor, first_questions
 from fewlabel.calibration import CalibratedClassifierCV, calibration_curve
 from fewlabel.cluster import (
@@ -51,6 +52,7 @@ from fewlabel.svm import TransductiveSVC
 from fewlabel.workflows import fill
 
 __all__ = [
+    "ActiveLearner",
     "AdaBoostClassifier",
     "AutoClassifier",
     "AutoRegressor",

@@ -3,11 +3,9 @@ import polars as pl
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics.pairwise import rbf_kernel
 
 import fewlabel as fl
 from fewlabel.auto.freeze import freeze
-from fewlabel.auto.kernel_ridge import KernelRegressor
 
 
 @pytest.fixture(scope="module")
@@ -177,12 +175,3 @@ def test_plain_arrays_predict_as_the_estimator_does(digits, estimator, n_classes
     for step in freeze(estimator.fit(X[:200], digits.truth[:200] % n_classes), floor=1e-12):
         values = step(values)
     np.testing.assert_allclose(np.exp(values), estimator.predict_proba(X), atol=1e-8)
-
-
-@pytest.mark.parametrize("n", [200, 1_300])
-def test_kernel_ridge_recovers_a_smooth_function(n):
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(n, 2))
-    truth = rbf_kernel(X, [[0, 0], [1, 1]], gamma=0.3) @ [2, -1]
-    model = KernelRegressor().fit(X, truth + 0.1 * rng.normal(size=n))
-    assert np.abs(model.predict(X) - truth).mean() < 0.4 / np.sqrt(n) + 0.005

@@ -25,7 +25,7 @@ def test_temperature_minimizes_the_log_loss(n_classes):
     best = minimize_scalar(
         lambda b: -log_softmax(b * scores, axis=1)[range(300), codes].sum(), bounds=(0, 20)
     )
-    assert fit_sharpness(scores, codes, doubt=0) == pytest.approx(best.x, rel=1e-3)
+    assert fit_sharpness(scores, codes, smoothing=0) == pytest.approx(best.x, rel=1e-3)
 
 
 @pytest.mark.parametrize("method", METHODS)

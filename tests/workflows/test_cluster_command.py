@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from fewlabel.workflows.cluster_methods import CLUSTERERS
+from fewlabel.evaluation.clusterers import CLUSTERERS
 
 TRUTH = np.arange(90) % 3
 

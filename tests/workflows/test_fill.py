@@ -139,7 +139,6 @@ def test_labels_as_people_type_them(fill, customers, labels, blank, flags, class
     ("labels", "blank", "words"),
     [
         ([], None, "--start"),
-        (["a", "a"], None, "only one class"),
         (["NA", "EU"], None, "--blank NA"),
         (["0", "2"], "-1", "--blank=-1"),
         ([f"ticket {n}" for n in range(60)], None, "differ"),
@@ -159,8 +158,8 @@ def test_unusable_labels_get_one_sentence(fill, customers, labels, blank, words)
         (["--out", "nowhere/out.csv"], "Cannot write"),
         (["--out", "out.doc"], "picks no format"),
         (["--min-accuracy", "95"], "0.95"),
-        (["--param", "c=1"], "did you mean 'C'"),
-        (["--param", "C=-1"], "cannot be fitted"),
+        (["--method", "logistic", "--param", "c=1"], "did you mean 'C'"),
+        (["--method", "logistic", "--param", "C=-1"], "cannot be fitted"),
         (["--method", "s3vm", "--save", "m.fewlabel"], "cannot hold s3vm"),
         (["--save", "t.csv"], "no name for a model"),
         (["--task", "regression"], "'leaves'"),

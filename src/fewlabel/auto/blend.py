@@ -1,7 +1,8 @@
-"""Weighing the members by their out-of-fold predictions."""
+"""Weighing the members by their held-out predictions."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import partial
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy.special import softmax
@@ -9,11 +10,15 @@ from scipy.special import softmax
 from fewlabel.calibration import fit_sharpness
 from fewlabel.core import Array
 
-# Tuned on the tables named in `fewlabel.auto.members`. Few steps from the prior, averaged over
+# Tuned with the members in `fewlabel.auto.roster`. Few steps from the prior, averaged over
 # bootstrap draws, keep a hundred noisy labels from crowning one lucky member.
-_STEPS, _DRAWS = 20, 30
-_MOST_ROWS = 2_000
-_NEGLIGIBLE = 0.005
+_STEPS, _LABELS_FOR_STEPS = 20, 90
+_BOOTSTRAP_DRAWS = 30
+_fit_member_sharpness = partial(fit_sharpness, prior=1.0, strength=0.3)
+_LEARNING_RATE, _STEEPEST_SLOPE = 0.5, 2.0
+_NEGLIGIBLE_WEIGHT = 0.005
+_MOST_ROWS, _MOST_SCORES = 2_000, 100_000  # more would not move the weights
+_LEAST_PROBABILITY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -26,27 +31,28 @@ class ClassBlend:
     offsets: Array
 
     @classmethod
-    def fit(cls, scores: Array, codes: Array, prior: Array, spreads: Array) -> Self:
+    def fit(cls, scores: Array, codes: Array, priors: Array, spreads: Array) -> Self:
         """Fit to (n_members, n_rows, n_classes) scores. With no rows, the priors stand.
 
         ``spreads`` are the usual sizes of the members' scores, which need no labels.
         """
-        rows = _thinned(len(codes), scores.shape[2])
+        n_classes = scores.shape[2]
+        rows = _sample_rows(len(codes), n_classes)
         scores, codes = scores[:, rows] / spreads[:, None, None], codes[rows]
-        sharpness = fit_sharpness(scores, codes, prior=1.0, strength=0.3)
-        probabilities = softmax(scores * sharpness[:, None, None], axis=2)
-        likelihoods = probabilities[:, np.arange(len(codes)), codes] + 1e-12
-        weights = np.tile(prior / prior.sum(), (_DRAWS, 1))
-        draws = _bootstrap(len(codes))
-        for _ in range(_steps(len(codes))):  # EM for the weights of a mixture
-            weights *= (draws / (weights @ likelihoods)) @ likelihoods.T
-        return cls(_pruned(weights), sharpness / spreads, 1.0, np.zeros(scores.shape[2]))
+        sharpness = _fit_member_sharpness(scores, codes)
+        probabilities = _softmax_by_class(scores, sharpness)
+        likelihoods = probabilities[:, codes, np.arange(len(codes))] + _LEAST_PROBABILITY
+
+        weights, row_weights = _bootstrap(priors, len(codes))
+        for _ in range(_n_steps(len(codes))):  # EM for the weights of a mixture
+            weights *= (row_weights / (weights @ likelihoods)) @ likelihoods.T
+        return cls(_pruned_mean(weights), sharpness / spreads, 1.0, np.zeros(n_classes))
 
     def mixture(self, scores: Array) -> Array:
         """The log of the weighted mean of the members' probabilities."""
-        members = zip(self.weights, self.sharpness, scores, strict=True)
-        mean = sum(w * softmax(b * s, axis=1) for w, b, s in members if w)
-        return np.asarray(np.log(mean + 1e-12))
+        probabilities = _softmax_by_class(scores, self.sharpness)
+        mean = np.einsum("m,mkn->kn", self.weights, probabilities)
+        return np.asarray(np.log(mean + _LEAST_PROBABILITY).T)
 
     def calibrate(self, mixture: Array) -> Array:
         return np.asarray(softmax(self.final * mixture + self.offsets, axis=1))
@@ -65,45 +71,54 @@ class NumberBlend:
     weights: Array
 
     @classmethod
-    def fit(cls, scores: Array, targets: Array, prior: Array) -> Self:
+    def fit(cls, scores: Array, targets: Array, priors: Array) -> Self:
         """Fit to (n_members, n_rows, 1) predictions by exponentiated gradient steps."""
-        rows = _thinned(len(targets), 1)
+        rows = _sample_rows(len(targets), 1)
         errors = scores[:, rows, 0] - targets[rows]
-        weights, draws = np.tile(prior / prior.sum(), (_DRAWS, 1)), _bootstrap(len(rows))
-        for _ in range(_steps(len(rows))):
+        weights, row_weights = _bootstrap(priors, len(rows))
+        for _ in range(_n_steps(len(rows))):
             residuals = weights @ errors
-            loss = (draws * residuals**2).sum(axis=1, keepdims=True) + 1e-300
-            slope = (draws * residuals) @ errors.T / loss - 1
-            weights *= np.exp(-0.5 * np.clip(slope, -2, 2))
+            loss = (row_weights * residuals**2).sum(axis=1, keepdims=True) + 1e-300
+            slope = (row_weights * residuals) @ errors.T / loss - 1
+            weights *= np.exp(-_LEARNING_RATE * np.clip(slope, -_STEEPEST_SLOPE, _STEEPEST_SLOPE))
             weights /= weights.sum(axis=1, keepdims=True)
-        return cls(_pruned(weights))
-
-    def mixture(self, scores: Array) -> Array:
-        return np.asarray(self.weights @ scores[:, :, 0])
+        return cls(_pruned_mean(weights))
 
     def __call__(self, scores: Array) -> Array:
-        return self.mixture(scores)
+        return np.asarray(self.weights @ scores[:, :, 0])
 
     def of_members(self, kept: Array) -> Self:
         return replace(self, weights=self.weights[kept])
 
 
-def _thinned(n: int, n_classes: int) -> Array:
-    most = min(_MOST_ROWS, 100_000 // n_classes)
-    return np.sort(np.random.default_rng(0).permutation(n)[:most])
+Blend: TypeAlias = ClassBlend | NumberBlend
 
 
-def _steps(n: int) -> int:
+def _softmax_by_class(scores: Array, sharpness: Array) -> Array:
+    """Probabilities of shape (n_members, n_classes, n_rows), in which NumPy sums classes fast."""
+    by_class = np.ascontiguousarray(scores.transpose(0, 2, 1))
+    return np.asarray(softmax(by_class * sharpness[:, None, None], axis=1))
+
+
+def _sample_rows(n_rows: int, n_outputs: int) -> Array:
+    most = min(_MOST_ROWS, _MOST_SCORES // n_outputs)
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:most])
+
+
+def _n_steps(n_labels: int) -> int:
     """More labels may move the weights further from the prior."""
-    return round(_STEPS * min(n / 90, np.sqrt(n / 90)))
+    evidence = n_labels / _LABELS_FOR_STEPS
+    return round(_STEPS * min(evidence, float(np.sqrt(evidence))))
 
 
-def _bootstrap(n: int) -> Array:
-    draws = np.random.default_rng(0).exponential(size=(_DRAWS, n))
-    return np.asarray(draws / draws.sum(axis=1, keepdims=True))
+def _bootstrap(priors: Array, n_rows: int) -> tuple[Array, Array]:
+    """For each Bayesian bootstrap draw, the members' first weights and the rows' weights."""
+    weights = np.tile(priors / priors.sum(), (_BOOTSTRAP_DRAWS, 1))
+    row_weights = np.random.default_rng(0).exponential(size=(_BOOTSTRAP_DRAWS, n_rows))
+    return weights, row_weights / row_weights.sum(axis=1, keepdims=True)
 
 
-def _pruned(draws: Array) -> Array:
+def _pruned_mean(draws: Array) -> Array:
     weights = draws.mean(axis=0)
-    weights[weights < _NEGLIGIBLE] = 0
+    weights[weights < _NEGLIGIBLE_WEIGHT] = 0
     return np.asarray(weights / weights.sum())

@@ -1,10 +1,8 @@
-"""From fitted estimators to `fewlabel.auto.predictors`."""
+"""From fitted estimators to `fewlabel.auto.operations`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.ensemble import (
     ExtraTreesClassifier,
@@ -14,8 +12,7 @@ from sklearn.ensemble import (
 )
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
-from fewlabel.auto.kernel_ridge import EvidenceKernelRidge
-from fewlabel.auto.predictors import Forest, Linear, LogProbability, Quadratic
+from fewlabel.auto.operations import Forest, Linear, LogProbability, Operation, Quadratic
 from fewlabel.core import Array, LabeledOnly, Matrix
 from fewlabel.folds import class_scores
 from fewlabel.generative import (
@@ -24,7 +21,6 @@ from fewlabel.generative import (
     MultinomialNB,
     QuadraticDiscriminantAnalysis,
 )
-from fewlabel.graph.base import GraphEstimator
 
 _FORESTS = (
     ExtraTreesClassifier,
@@ -45,9 +41,8 @@ class Opaque:
     def __call__(self, X: Matrix) -> Array:
         if not is_classifier(self.estimator):
             return np.asarray(self.estimator.predict(X))[:, None]
-        return floored(
-            self.estimator, class_scores(self.estimator, X, self.estimator.classes_), self.floor
-        )
+        scores = class_scores(self.estimator, X, self.estimator.classes_)
+        return floored(self.estimator, scores, self.floor)
 
 
 def floored(estimator: BaseEstimator, scores: Array, floor: float) -> Array:
@@ -57,31 +52,22 @@ def floored(estimator: BaseEstimator, scores: Array, floor: float) -> Array:
 
 def has_plain_form(estimator: BaseEstimator) -> bool:
     """Whether `freeze` will turn this estimator into arrays."""
-    if isinstance(estimator, GraphEstimator):
-        return estimator.metric == "precomputed"
     if isinstance(estimator, _GENERATIVE):
         return estimator.components_per_class == 1
-    return isinstance(estimator, (EvidenceKernelRidge, LogisticRegression, RidgeCV, *_FORESTS))
+    return isinstance(estimator, (LogisticRegression, RidgeCV, *_FORESTS))
 
 
-def freeze(fitted: BaseEstimator, floor: float) -> list[Callable[[Matrix], Array]]:
+def freeze(fitted: BaseEstimator, floor: float) -> list[Operation]:
     """The steps that give a member's scores: one column a class, or one for a number."""
     inner = fitted.estimator_ if type(fitted) is LabeledOnly else fitted
     if not has_plain_form(inner):
         return [Opaque(fitted, floor)]
-    if isinstance(inner, EvidenceKernelRidge):
-        return [inner.kernel_]
     if isinstance(inner, RidgeCV):
         return [Linear(inner.coef_[:, None], np.atleast_1d(inner.intercept_))]
-    if isinstance(inner, (GraphEstimator, *_FORESTS)):
-        values = _lookup(inner) if isinstance(inner, GraphEstimator) else _forest(inner)
-        return [values, LogProbability(floor, logits=False)] if is_classifier(inner) else [values]
+    if isinstance(inner, _FORESTS):
+        forest = Forest.of([tree.tree_ for tree in inner.estimators_])
+        return [forest, LogProbability(floor, logits=False)] if is_classifier(inner) else [forest]
     return [_logits(inner), LogProbability(floor, logits=True)]
-
-
-def _lookup(fitted: BaseEstimator) -> Linear:
-    values = fitted.label_distributions_ if is_classifier(fitted) else fitted.values_[:, None]
-    return Linear(values, np.zeros(values.shape[1]))
 
 
 def _logits(fitted: BaseEstimator) -> Linear | Quadratic:
@@ -98,22 +84,3 @@ def _logits(fitted: BaseEstimator) -> Linear | Quadratic:
     if len(coef) == 1:  # the log odds of the second class
         coef, intercept = np.vstack([0 * coef, coef]), np.r_[0, intercept]
     return Linear(np.ascontiguousarray(coef.T), np.array(intercept))
-
-
-def _forest(fitted: BaseEstimator) -> Forest:
-    trees = [member.tree_ for member in fitted.estimators_]
-    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-    children, feature, values = [], [], []
-    for root, tree in zip(roots, trees, strict=True):
-        leaf = tree.children_left < 0
-        children.append(np.column_stack([tree.children_left, tree.children_right]) + root)
-        feature.append(np.where(leaf, -1, tree.feature))
-        values.append(sparse.csr_array(tree.value[:, 0] * leaf[:, None]))
-    threshold = np.concatenate([tree.threshold for tree in trees])
-    return Forest(
-        roots,
-        np.concatenate(feature),
-        threshold,
-        np.vstack(children),
-        sparse.vstack(values, format="csr"),
-    )

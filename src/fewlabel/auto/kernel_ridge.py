@@ -1,98 +1,116 @@
-"""The kernel member of the blend."""
+"""Kernel ridge regression that chooses its own penalty, with exact leave-one-out predictions."""
 
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from fewlabel.auto.predictors import Kernel, distances, similarities
+from fewlabel.auto.operations import Kernel, distances
 from fewlabel.core import Array, Matrix
 
-_RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10])
-_MAX_CENTERS = 1_000
-_MAX_RELEVANT = 50
+RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10])
+MAX_CENTERS = 1_000
+"""With more labeled rows than this, a kernel is the Nyström approximation on a sample of them."""
+_RANK_TOLERANCE = 1e-6
+_TINY = 1e-300
 
 
-class EvidenceKernelRidge(BaseEstimator):  # type: ignore[misc]
-    """Kernel ridge whose penalty maximizes the Gaussian-process evidence (MacKay, 1992).
+def fit_kernel_ridge(
+    X: Matrix, targets: Array, decay: float, *, manhattan: bool = False
+) -> tuple[Kernel, Array]:
+    """Kernel ridge with a free intercept, and each row's prediction from the other rows.
 
-    scikit-learn's ``KernelRidge`` would need a search for the penalty in every fold; here one
-    eigendecomposition scores them all. Past 1,000 rows it is the Nyström approximation.
+    The penalty maximizes the evidence of the equivalent Gaussian process (MacKay, 1992). One
+    eigendecomposition gives the evidence of every penalty with any one row left out, so a row's
+    leave-one-out prediction owes nothing to its own target, not even the penalty. The cost is
+    cubic in the rows up to `MAX_CENTERS`, and linear beyond.
 
     Parameters
     ----------
+    X : array or sparse matrix of shape (n_rows, n_features)
+    targets : array of shape (n_rows, n_outputs)
     decay : float
         The kernel is ``exp(-decay)`` at the mean distance between rows.
-    relevance : bool
-        Use the Manhattan distance over the columns that explain most of the target, each scaled
-        by how much. Otherwise the kernel is Gaussian over all columns.
+    manhattan : bool, default=False
+        Use the Laplace kernel on the Manhattan distance, in place of the Gaussian one.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 1, 30)[:, None]
+    >>> kernel, left_out = fit_kernel_ridge(X, np.sin(3 * X), decay=1.0)
+    >>> bool(np.abs(left_out - np.sin(3 * X)).mean() < 0.02)
+    True
+    """
+    chosen = choose_centers(len(targets))
+    to_centers = distances(X, X[chosen], manhattan)
+    gamma = decay / max(to_centers[chosen].mean(), 1e-9)
+    similarities = np.exp(-gamma * to_centers)
+
+    spectrum = _Spectrum.of(similarities, chosen)
+    centered = targets - targets.mean(axis=0)
+    ridge, left_out_residuals = _choose_ridge(spectrum, centered)
+    shrunk = (spectrum.vectors.T @ centered) / (spectrum.values + ridge)[:, None]
+    dual = spectrum.to_dual @ shrunk
+    intercept = (targets - similarities @ dual).mean(axis=0)
+
+    scale = gamma if manhattan else np.sqrt(gamma)
+    kernel = Kernel(None, np.array([scale]), manhattan, X[chosen] * scale, dual, intercept)
+    return kernel, targets - left_out_residuals
+
+
+def choose_centers(n_rows: int) -> Array:
+    """The positions of the rows on which a kernel is centered."""
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:MAX_CENTERS])
+
+
+@dataclass(frozen=True)
+class _Spectrum:
+    """The centered kernel matrix as ``vectors @ diag(values) @ vectors.T``.
+
+    ``to_dual`` turns coefficients on the vectors into weights on the centers.
     """
 
-    def __init__(self, decay: float = 1.0, relevance: bool = False) -> None:
-        self.decay = decay
-        self.relevance = relevance
+    values: Array
+    vectors: Array
+    to_dual: Array
 
-    def _fit(self, X: Matrix, Y: Array) -> Self:
-        n, mean = len(Y), Y.mean(axis=0)
-        X = sparse.csr_array(X) if sparse.issparse(X) else X
-        columns, scales = _relevant_columns(X, Y - mean) if self.relevance else (None, np.ones(1))
-        points = X if columns is None else X[:, columns] * scales
-        centers = points[np.sort(np.random.default_rng(0).permutation(n)[:_MAX_CENTERS])]
-        apart = distances(centers, centers, self.relevance)
-        gamma = self.decay / max(apart.mean(), 1e-9)
-        stretch = gamma if self.relevance else np.sqrt(gamma)
-
-        spectrum, basis = linalg.eigh(np.exp(-gamma * apart), driver="evd")
-        if n <= _MAX_CENTERS:
-            spectrum, projected = np.maximum(spectrum, 0), basis.T @ (Y - mean)
-        else:
-            whitening = basis[:, spectrum > 1e-4] / np.sqrt(spectrum[spectrum > 1e-4])
-            near = similarities(points * stretch, centers * stretch, self.relevance)
-            spectrum, rotation = linalg.eigh(
-                whitening.T @ (near.T @ near) @ whitening, driver="evd"
-            )
-            spectrum, axes = np.maximum(spectrum, 1e-4), whitening @ rotation
-            projected = axes.T @ (near.T @ (Y - mean)) / np.sqrt(spectrum)[:, None]
-            basis = axes * np.sqrt(spectrum)
-        ridge = _best_ridge(spectrum, (projected**2).sum(axis=1), ((Y - mean) ** 2).sum(), n)
-        dual = basis @ (projected / (spectrum + ridge)[:, None])
-        self.kernel_ = Kernel(
-            columns, scales * stretch, self.relevance, centers * stretch, dual, mean
-        )
-        return self
+    @classmethod
+    def of(cls, similarities: Array, centers: Array) -> "_Spectrum":
+        centered = similarities - similarities.mean(axis=0)
+        if len(centers) == len(similarities):
+            values, vectors = _positive_eigenpairs(centered - centered.mean(axis=1, keepdims=True))
+            return cls(values, vectors, vectors)
+        center_values, center_vectors = _positive_eigenpairs(similarities[centers])
+        whitening = center_vectors / np.sqrt(center_values)
+        features = centered @ whitening
+        values, axes = _positive_eigenpairs(features.T @ features)
+        lengths = np.sqrt(values)
+        return cls(values, features @ (axes / lengths), whitening @ (axes * lengths))
 
 
-def _best_ridge(spectrum: Array, energy: Array, total: float, n: int) -> float:
-    shifted = spectrum + _RIDGES[:, None]
-    misfit = (energy / shifted).sum(axis=1) + max(total - energy.sum(), 0) / _RIDGES
-    volume = np.log(shifted).sum(axis=1) + (n - len(spectrum)) * np.log(_RIDGES)
-    return float(_RIDGES[np.argmin(n * np.log(misfit + 1e-300) + volume)])
+def _positive_eigenpairs(matrix: Array) -> tuple[Array, Array]:
+    values, vectors = np.linalg.eigh(matrix)
+    positive = values > _RANK_TOLERANCE
+    return values[positive], vectors[:, positive]
 
 
-def _relevant_columns(X: Array, Y: Array) -> tuple[Array, Array]:
-    """The columns whose variance the target explains best, beyond chance, and their scales."""
-    X, directions = X - X.mean(axis=0), linalg.orth(Y)
-    explained = ((directions.T @ X) ** 2).sum(axis=0) / ((X**2).sum(axis=0) + 1e-9)
-    relevance = np.maximum(explained - directions.shape[1] / len(X), 0) + 0.002
-    columns = np.sort(np.argsort(-relevance, kind="stable")[:_MAX_RELEVANT])
-    return columns, np.sqrt(relevance[columns])
+def _choose_ridge(spectrum: _Spectrum, centered: Array) -> tuple[float, Array]:
+    """The best of `RIDGES`, and each row's leave-one-out residual under the best without it."""
+    n_rows, ridges = len(centered), RIDGES[:, None]
+    shrinkage = spectrum.values / (spectrum.values + ridges)  # (n_ridges, rank)
+    projected = spectrum.vectors.T @ centered
+    residuals = centered - spectrum.vectors @ (shrinkage[:, :, None] * projected)
+    leverage = 1 / n_rows + shrinkage @ (spectrum.vectors**2).T  # (n_ridges, n_rows)
+    freedom = np.maximum(1 - leverage, 1e-12)
 
+    # With the scale profiled out, -2 log evidence is (n - 1) log(misfit) + log_volume.
+    misfit = (residuals * centered).sum(axis=(1, 2)) / RIDGES
+    log_volume = np.log1p(spectrum.values / ridges).sum(axis=1) + (n_rows - 1) * np.log(RIDGES)
+    best = np.argmin((n_rows - 1) * np.log(np.maximum(misfit, _TINY)) + log_volume)
 
-class KernelClassifier(ClassifierMixin, EvidenceKernelRidge):  # type: ignore[misc]
-    """Regression on the class indicators."""
-
-    def fit(self, X: Matrix, y: Array) -> Self:
-        self.classes_ = np.unique(y)
-        return self._fit(X, np.equal.outer(y, self.classes_).astype(float))
-
-    def decision_function(self, X: Matrix) -> Array:
-        return self.kernel_(X)
-
-
-class KernelRegressor(RegressorMixin, EvidenceKernelRidge):  # type: ignore[misc]
-    def fit(self, X: Matrix, y: Array) -> Self:
-        return self._fit(X, y[:, None])
-
-    def predict(self, X: Matrix) -> Array:
-        return self.kernel_(X)[:, 0]
+    # Leaving a row out divides the evidence by that row's predictive density.
+    misfit_without = misfit[:, None] - (residuals**2).sum(axis=2) / (freedom * ridges)
+    log_volume_without = log_volume[:, None] + np.log(freedom / ridges)
+    loss_without = (n_rows - 2) * np.log(np.maximum(misfit_without, _TINY)) + log_volume_without
+    best_without, rows = loss_without.argmin(axis=0), np.arange(n_rows)
+    left_out_residuals = residuals[best_without, rows] / freedom[best_without, rows][:, None]
+    return float(RIDGES[best]), left_out_residuals

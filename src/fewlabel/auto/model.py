@@ -1,20 +1,23 @@
 """A fitted blend, from raw cells to predictions."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
-from fewlabel.auto.blend import ClassBlend, NumberBlend
+from fewlabel.auto.blend import Blend
+from fewlabel.auto.operations import Operation
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.features import Encoding, Parsed
+from fewlabel.features.embeddings import Embedding, model_folder
 
-_BATCH_ROWS = 4_096
+_BATCH_ROWS = 2_048
+_BATCHES_PER_THREAD = 2  # fewer do not pay for starting it
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Step:
     """``name = operation(*sources)``. The first sources are ``cells`` and ``parsed``."""
 
     name: str
-    operation: Callable[..., Matrix]
+    operation: Operation
     sources: tuple[str, ...]
 
 
@@ -60,17 +63,35 @@ class Model:
     encoding: Encoding | None
     steps: tuple[Step, ...]
     members: tuple[str, ...]
-    blend: ClassBlend | NumberBlend
+    blend: Blend
 
     def predict(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
-        """Class probabilities or numbers, computed in batches of a fixed size."""
-        batches = (X[start : start + _BATCH_ROWS] for start in range(0, X.shape[0], _BATCH_ROWS))
-        with threadpool_limits(1):
-            run = Parallel(n_jobs, require="sharedmem")
-            return np.concatenate(run(delayed(self._predict)(batch) for batch in batches))
+        """Class probabilities or numbers."""
+        return in_batches(self._predict, X, n_jobs)
+
+    def with_encoder(self, name: str | None) -> Self:
+        """The model with its sentence encoder at hand: the named one, fetched, or else its own."""
+        steps = []
+        for step in self.steps:
+            if isinstance(step.operation, Embedding):
+                embedding = replace(step.operation, model=name or step.operation.model)
+                model_folder(embedding.model, download=name is not None)
+                step = replace(step, operation=embedding)
+            steps.append(step)
+        return replace(self, steps=tuple(steps))
 
     def _predict(self, X: Data) -> Array:
         values = inputs_of(self.encoding, X)
         for step in self.steps:
             values[step.name] = step.operation(*(values[source] for source in step.sources))
         return self.blend(np.array([values[member] for member in self.members]))
+
+
+def in_batches(predict: Callable[[Data], Array], X: Data, n_jobs: int | None) -> Array:
+    """``predict(X)`` on threads. The batches have one size, so the threads change no digit."""
+    batches = [X[start : start + _BATCH_ROWS] for start in range(0, X.shape[0], _BATCH_ROWS)]
+    n_threads = min(effective_n_jobs(n_jobs), len(batches) // _BATCHES_PER_THREAD)
+    if n_threads <= 1:
+        return np.concatenate([predict(batch) for batch in batches])
+    with ThreadPoolExecutor(n_threads) as pool:
+        return np.concatenate(list(pool.map(predict, batches)))

@@ -1,26 +1,13 @@
 """The default regressor."""
 
-from typing import Self
-
 import numpy as np
 
-from fewlabel.auto.base import (
-    FEWEST_TO_ESTIMATE,
-    AutoEstimator,
-    HeldOut,
-    Progress,
-    Results,
-    Verdict,
-    verdict,
-)
-from fewlabel.auto.blend import NumberBlend
-from fewlabel.auto.members import Roster
+from fewlabel.auto.assessment import Assessment
+from fewlabel.auto.base import AutoEstimator
+from fewlabel.auto.label_set import LabelSet
+from fewlabel.auto.regression import Regression, conformal_margin
 from fewlabel.core import Array, BlankAwareRegressor, Data
-from fewlabel.errors import InputError
-from fewlabel.graph import NeighborIndex
-from fewlabel.metrics import Interval, rmse_interval
-
-COVERAGE = 0.9
+from fewlabel.metrics import Interval
 
 
 class AutoRegressor(BlankAwareRegressor, AutoEstimator):
@@ -48,27 +35,7 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
     [2.0]
     """
 
-    def fit(
-        self,
-        X: Data,
-        y: Data,
-        *,
-        groups: Data = None,
-        times: Data = None,
-        picked: Data = None,
-        progress: Progress | None = None,
-    ) -> Self:
-        """Fit on a table whose target has blanks. See `AutoClassifier.fit` for the options."""
-        X = self._read(X, reset=True)
-        targets = self._read_targets(X, y)
-        self._note_target(y)
-        known = ~np.isnan(targets)
-        if known.sum() < 2:
-            raise InputError("Only one sample has a value; give the target for a few more rows.")
-        at_random = known if picked is None else known & ~np.asarray(picked, bool)
-        self._blend(self._try_members(X, targets, Roster, at_random, groups, times, progress))
-        self.transduction_ = np.where(known, targets, self.model_.predict(X, self.n_jobs))
-        return self
+    task = Regression()
 
     def predict(self, X: Data) -> Array:
         """The predicted value of each row."""
@@ -79,53 +46,11 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
         predicted = self.predict(X)
         return np.column_stack([predicted - self.margin_, predicted + self.margin_])
 
-    def _doubt(self, known: Array) -> Array:
-        distances, _ = NeighborIndex.build(self.coordinates_[known]).query(self.coordinates_, 1)
-        return np.asarray(np.minimum(distances[:, 0], np.quantile(distances, 0.9)))  # not outliers
+    def estimates(self) -> tuple[Interval | None, Interval | None]:
+        return self.rmse_, self.labels_only_rmse_
 
-    def _contradicted(self) -> Array:
-        held = self.held_out_
-        return np.asarray(
-            np.unique(held.rows[np.abs(held.predicted - held.truth) > 3 * self.margin_])
-        )
-
-    def _blend(self, results: Results) -> None:
-        truth, fair = results.trial.y[results.trial.tested], results.at_random
-        everyone, alone = self._teams(results.members)
-        baseline = _fit_team(results, alone, truth)
-        same = np.array_equal(everyone, alone)
-        blend, predicted = baseline if same else _fit_team(results, everyone, truth)
-        can_estimate = fair.sum() >= FEWEST_TO_ESTIMATE
-        self.unlabeled_helped_: Verdict = "no" if same else "unclear"
-        if can_estimate and not same:
-            gains = (baseline[1] - truth) ** 2 - (predicted - truth) ** 2
-            self.unlabeled_helped_ = verdict(gains, fair.astype(float))
-        if self.unlabeled_helped_ == "no" and self.estimator is None:
-            everyone, (blend, predicted) = alone, baseline
-        self._keep(results, everyone, blend)
-
-        rows = self.rows_[results.trial.tested]
-        self.held_out_ = HeldOut(rows, truth, predicted, predicted, baseline[1], fair.astype(float))
-        self.margin_ = conformal_margin((predicted - truth)[fair])
-        self.inflation_ = results.inflation
-        self.rmse_: Interval | None = None
-        self.labels_only_rmse_: Interval | None = None
-        if can_estimate:
-            self.rmse_, self.labels_only_rmse_ = (
-                rmse_interval((p - truth)[fair], self.inflation_) for p in (predicted, baseline[1])
-            )
-
-
-def _fit_team(results: Results, team: Array, truth: Array) -> tuple[NumberBlend, Array]:
-    scores, prior = results.held_out(team), results.prior(team)
-
-    def fit(rows: Array) -> NumberBlend:
-        return NumberBlend.fit(scores[:, rows], truth[rows], prior)
-
-    return fit(np.ones(len(truth), dtype=bool)), results.cross_validated(team, fit)
-
-
-def conformal_margin(errors: Array, coverage: float = COVERAGE) -> float:
-    """The smallest margin that a new error stays within, with the chance ``coverage``."""
-    rank = int(np.ceil(coverage * (len(errors) + 1) - 1e-9))
-    return float(np.sort(np.abs(errors))[rank - 1]) if rank <= len(errors) else np.inf
+    def _set_results(self, labels: LabelSet, assessment: Assessment, predictions: Array) -> None:
+        self.rmse_ = assessment.score
+        self.labels_only_rmse_ = assessment.labels_only_score
+        self.margin_ = conformal_margin(assessment.held_out)
+        self.transduction_ = np.where(labels.known, labels.values, predictions)

@@ -1,126 +1,171 @@
-"""The label-free work: scalings, projections and graphs, done once and shared by all folds."""
+"""Scalings, projections and graphs of the rows, each computed once and shared by all fits."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_svd
 
+from fewlabel.auto.duplicates import Duplicates
 from fewlabel.auto.model import Step
-from fewlabel.auto.predictors import Joined, Linear, UnitLength, Words
+from fewlabel.auto.operations import HalfRanks, Joined, Linear, Operation, UnitLength, Words
 from fewlabel.core import Array, Matrix
 from fewlabel.features import Parsed, Scaler
-from fewlabel.graph import GraphSmoother
+from fewlabel.features.scaling import Scaling
+from fewlabel.graph.smoother import smooth
 from fewlabel.graph.weights import Neighborhoods
+
+_FITTING_ROWS = 20_000  # enough to find the directions of a projection
+_N_TOPICS = 50
+_POWER_ITERATIONS = 5
+_ROUNDING_ERROR = 1e-9  # as a share of the variance
+_TIE_BREAKING_NOISE = 1e-6
+_REGION_DIMENSIONS = 64
 
 
 class Views:
-    """Named matrices for the training rows, with the steps that give them for new rows.
+    """Named matrices for the prepared rows, with the steps that give them for new rows.
 
     Each method makes a view from others, unless it exists already, and returns its name.
     """
 
     def __init__(self, inputs: dict[str, Any], seed: int, n_jobs: int | None) -> None:
-        self.values = dict(inputs)
+        self._values = dict(inputs)
         self.parsed: Parsed = inputs["parsed"]
+        self.duplicates = Duplicates.of(self.parsed)
         self.steps: list[Step] = []
-        self.seed, self.n_jobs = seed, n_jobs
+        self.seed = seed
+        self.n_jobs = n_jobs
 
     def __getitem__(self, name: str) -> Matrix:
-        return self.values[name]
+        return self._values[name]
 
-    def add(
-        self, name: str, operation: Callable[..., Matrix], *sources: str, value: Matrix = None
-    ) -> str:
-        """Record a step. ``value`` is for views that the training rows get in another way."""
-        self.steps.append(Step(name, operation, sources))
-        self.values[name] = operation(*(self[s] for s in sources)) if value is None else value
-        return name
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
 
-    def _once(self, name: str, make: Callable[[], Callable[..., Matrix]], *sources: str) -> str:
-        return name if name in self.values else self.add(name, make(), *sources)
+    def add(self, step: Step, value: Matrix) -> None:
+        """Record a view of the prepared rows, and the step that gives it for new rows."""
+        self.steps.append(step)
+        self._values[step.name] = value
 
-    def scaled(self, kind: Literal["tamed", "standard", "common"]) -> str:
-        return self._once(kind, lambda: Scaler.fit(self.parsed, kind), "parsed")
+    def scaled(self, scaling: Scaling) -> str:
+        return self._derive(scaling, lambda: Scaler.fit(self.parsed, scaling), "parsed")
 
     def words(self) -> str:
-        return self._once("words", Words, "parsed")
+        return self._derive("words", Words, "parsed")
 
-    def unit(self, source: str) -> str:
-        return self._once(f"{source}/unit", UnitLength, source)
+    def half_ranked(self, source: str) -> str:
+        """A scaled view, with each number halfway to its rank."""
+        n_numbers = self.parsed.numbers.shape[1]
+
+        def fit() -> HalfRanks:
+            return HalfRanks.fit(self._fitting_rows(source)[:, :n_numbers])
+
+        return self._derive(f"{source}/half_ranked", fit, source) if n_numbers else source
+
+    def unit_length(self, source: str) -> str:
+        return self._derive(f"{source}/unit", UnitLength, source)
 
     def joined(self, *sources: str, weights: Array) -> str:
-        return self._once(f"({' + '.join(sources)})", lambda: Joined(weights), *sources)
+        return self._derive(f"({' + '.join(sources)})", lambda: Joined(weights), *sources)
 
     def components(self, source: str, most: int = 50) -> str:
         """Principal components, without those that hold only rounding error."""
 
-        def make() -> Linear:
-            X = self[source]
+        def fit() -> Linear:
+            X = self._fitting_rows(source)
             if not np.ptp(X, axis=0).any():
-                return Linear(np.zeros((X.shape[1], 1)), np.zeros(1))
-            pca = PCA(min(most, *X.shape), random_state=self.seed).fit(X[:: len(X) // 20_000 + 1])
-            coef = pca.components_[pca.explained_variance_ratio_ > 1e-9].T
-            return Linear(coef, -pca.mean_ @ coef)
+                return Linear.through_origin(np.zeros((X.shape[1], 1)))
+            pca = PCA(
+                min(most, *X.shape), iterated_power=_POWER_ITERATIONS, random_state=self.seed
+            ).fit(X)
+            axes = pca.components_[pca.explained_variance_ratio_ > _ROUNDING_ERROR].T
+            return Linear(axes, -pca.mean_ @ axes)
 
-        return self._once(f"{source}/components", make, source)
+        return self._derive(f"{source}/components", fit, source)
 
     def leading(self, source: str, count: int) -> str:
+        """The first columns of a view."""
         width = self[source].shape[1]
         if count >= width:
             return source
-        return self._once(
-            f"{source}/{count}", lambda: Linear(np.eye(width, count), np.zeros(count)), source
-        )
+        selection = Linear.through_origin(np.eye(width, count))
+        return self._derive(f"{source}/{count}", lambda: selection, source)
 
-    def evened(self, source: str) -> str:
-        """Components half whitened, so that faint directions count for more."""
-        variances = self[source].var(axis=0)
-        scales = (variances + 0.01 * variances.mean() + 1e-12) ** -0.25
-        return self._once(f"{source}/evened", lambda: Linear(np.diag(scales), 0 * scales), source)
+    def half_whitened(self, source: str) -> str:
+        """Components divided by the root of their spread, so that faint ones count for more."""
 
-    def topics(self, source: str, count: int = 50) -> str:
+        def fit() -> Linear:
+            variances = self[source].var(axis=0)
+            smoothed = variances + 0.01 * variances.mean() + 1e-12
+            return Linear.through_origin(np.diag(smoothed**-0.25))
+
+        return self._derive(f"{source}/half_whitened", fit, source)
+
+    def topics(self, source: str) -> str:
         """Correspondence analysis of a sparse matrix, smoothed against rare terms."""
 
-        def make() -> Linear:
-            X = self[source][:: self[source].shape[0] // 20_000 + 1]
-            terms, texts = abs(X).sum(axis=0), abs(X).sum(axis=1) + 1e-9
-            scales = (terms + 0.5 * terms.mean() + 1e-9) ** -0.5
-            balanced = sparse.diags_array(texts**-0.5) @ X @ sparse.diags_array(scales)
+        def fit() -> Linear:
+            X = self._fitting_rows(source)
+            term_mass, text_mass = abs(X).sum(axis=0), abs(X).sum(axis=1)
+            term_scales = (term_mass + 0.5 * term_mass.mean() + 1e-9) ** -0.5
+            text_scales = (text_mass + 1e-9) ** -0.5
+            balanced = sparse.diags_array(text_scales) @ X @ sparse.diags_array(term_scales)
+            n_axes = min(_N_TOPICS + 1, *X.shape)
             _, _, axes = randomized_svd(
-                balanced, min(count + 1, *X.shape), n_iter=5, random_state=self.seed
+                balanced, n_axes, n_iter=_POWER_ITERATIONS, random_state=self.seed
             )
-            coef = (axes[1:] if len(axes) > 2 else axes).T * scales[:, None]  # the first is length
-            return Linear(np.ascontiguousarray(coef), np.zeros(coef.shape[1]))
+            if len(axes) > 2:
+                axes = axes[1:]  # the first is only the length of the text
+            return Linear.through_origin(np.ascontiguousarray((axes * term_scales).T))
 
-        return self._once(f"{source}/topics", make, source)
+        return self._derive(f"{source}/topics", fit, source)
 
     def graph(self, source: str, n_neighbors: int = 10) -> str:
-        """The graph for training rows, and weights on their neighbors for new rows."""
+        """The graph whose nodes are the distinct rows. A new row gets weights on its neighbors."""
         name = f"{source}/graph{n_neighbors}"
-        if name in self.values:
-            return name
-        # Tables of categories are full of equal distances. A trace of noise settles those ties
-        # for good, so that no search library's order decides a prediction.
+        if name not in self:
+            # Tables of categories are full of equal distances. A trace of noise settles those
+            # ties for good, so that no search library's order decides a prediction.
+            points = self[source][self.duplicates.first_rows]
+            spread = np.median(np.abs(points - points.mean(axis=0)).mean(axis=1))
+            noise = np.random.default_rng(self.seed).standard_normal(points.shape)
+            rule = Neighborhoods.build(points + _TIE_BREAKING_NOISE * spread * noise, n_neighbors)
+            self.add(Step(name, rule, (source,)), rule.graph(*rule.nearest_others(self.n_jobs)))
+        return name
+
+    def smoothed(self, graph: str, source: str, n_steps: int) -> str:
+        """A view averaged over a graph."""
+        name = f"{graph}/smoothed"
+        if name not in self:
+            self._add_smoothed(name, graph, self[source][self.duplicates.first_rows], n_steps)
+        return name
+
+    def regions(self, graph: str, n_steps: int) -> str:
+        """Noise smoothed for so long that rows agree just where the graph joins them well.
+
+        These are random features of the graph's diffusion kernel (Kondor and Lafferty, 2002).
+        """
+        name = f"{graph}/regions"
+        if name not in self:
+            shape = (self[graph].shape[0], _REGION_DIMENSIONS)
+            noise = np.random.default_rng(self.seed).standard_normal(shape, np.float32)
+            self._add_smoothed(name, graph, noise, n_steps)
+        return self.unit_length(name)
+
+    def _add_smoothed(self, name: str, graph: str, features: Array, n_steps: int) -> None:
+        by_node = smooth(self[graph], features.astype(np.float32), n_steps).astype(float)
+        self.add(Step(name, Linear.through_origin(by_node), (graph,)), by_node[self.duplicates.ids])
+
+    def _derive(self, name: str, fit: Callable[[], Operation], *sources: str) -> str:
+        if name not in self:
+            operation = fit()
+            value = operation(*(self[source] for source in sources))
+            self.add(Step(name, operation, sources), value)
+        return name
+
+    def _fitting_rows(self, source: str) -> Matrix:
         X = self[source]
-        noise = np.random.default_rng(self.seed).standard_normal(X.shape)
-        size = 1e-6 * np.median(np.abs(X - X.mean(axis=0)).mean(axis=1))
-        rule = Neighborhoods.build(X + size * noise, n_neighbors)
-        return self.add(name, rule, source, value=rule.graph(*rule.nearest_others(self.n_jobs)))
-
-    def smoothed(self, graph: str, features: Array, n_steps: int, name: str) -> str:
-        """Features averaged over a graph."""
-        smoother = GraphSmoother(n_steps, metric="precomputed")
-        values = smoother.fit_transform(self[graph], features=features).astype(float)
-        return self.add(
-            f"{graph}/{name}", Linear(values, np.zeros(values.shape[1])), graph, value=values
-        )
-
-    def regions(self, graph: str) -> str:
-        """Noise smoothed for so long that rows agree just where the graph joins them well."""
-        noise = np.random.default_rng(self.seed).standard_normal(
-            (self[graph].shape[0], 64), np.float32
-        )
-        return self.unit(self.smoothed(graph, noise, 90, "regions"))
+        return X[:: X.shape[0] // _FITTING_ROWS + 1]

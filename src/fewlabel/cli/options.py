@@ -1,5 +1,9 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share, in groups."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,53 +25,134 @@ File = Annotated[
     ),
 ]
 Label = Annotated[str, option("--label", "COL", "The column that holds the labels.")]
-Out = Annotated[
-    Path | None, option("--out", "FILE", "Where the table goes; its extension picks the format.")
-]
-Report = Annotated[Path | None, option("--report", "FILE", "Where the HTML report goes.")]
-NoReport = Annotated[bool, option("--no-report", None, "Write no report.")]
-Seed = Annotated[int, option("--seed", "N", "The same seed gives the same result (default 0).")]
-Jobs = Annotated[int, option("--jobs", "N", "How many cores to use (default all).")]
-Json = Annotated[bool, option("--json", None, "Print the result as one JSON object.")]
-Quiet = Annotated[bool, option("--quiet", None, "Print no progress and no summary.")]
-
-Sheet = Annotated[
-    str | None, option("--sheet", "NAME", "The sheet of a workbook, by name or number.")
-]
-Encoding = Annotated[
-    str | None, option("--encoding", "NAME", "The character set, such as gbk, if it is misread.")
-]
-NoHeader = Annotated[
-    bool, option("--no-header", None, "The first row is data; columns are named 1, 2, 3, ...")
-]
-Blank = Annotated[
-    Names,
-    option("--blank", "TEXT", "What marks a missing label, beside an empty cell. Repeatable."),
-]
 ExactLabels = Annotated[bool, option("--exact-labels", None, "Keep 'Spam' and 'spam' apart.")]
-Decimal = Annotated[str | None, option("--decimal", "MARK", "The decimal mark: '.' or ','.")]
-DayFirst = Annotated[
-    bool | None, option("--day-first/--month-first", None, "How to read 01/02/2026.")
-]
-
-Ignore = Annotated[Names, option("--ignore", "COL", "Do not learn from this column. Repeatable.")]
-Text = Annotated[Names, option("--text", "COL", "Read this column as free text. Repeatable.")]
-Category = Annotated[
-    Names, option("--category", "COL", "Read this column as categories. Repeatable.")
-]
-Number = Annotated[Names, option("--number", "COL", "Read this column as numbers. Repeatable.")]
-
 Task = Annotated[
     str | None, option("--task", "TASK", "classification or regression, if it is misjudged.")
 ]
-Group = Annotated[str | None, option("--group", "COL", "Test on groups that were not trained on.")]
-Time = Annotated[str | None, option("--time", "COL", "Test on rows later than those trained on.")]
 Embed = Annotated[
     str | None,
     option("--embed", "MODEL", "An ONNX sentence encoder: a Hugging Face name or a folder."),
 ]
-MaxUnlabeled = Annotated[
-    int | None, option("--max-unlabeled", "N", "Learn from at most this many blank rows.")
-]
 Probabilities = Annotated[bool, option("--probabilities", None, "Add a column for each class.")]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Flags that go together. A command takes them as one parameter; see `with_groups`."""
+
+    def keywords(self) -> dict[str, Any]:
+        """The flags that were given, as options of the command's workflow."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Running(Group):
+    out: Annotated[
+        Path | None,
+        option("--out", "FILE", "Where the table goes; its extension picks the format."),
+    ] = None
+    seed: Annotated[
+        int, option("--seed", "N", "The same seed gives the same result (default 0).")
+    ] = 0
+    jobs: Annotated[int, option("--jobs", "N", "How many cores to use (default all).")] = -1
+    json: Annotated[bool, option("--json", None, "Print the result as one JSON object.")] = False
+    quiet: Annotated[bool, option("--quiet", None, "Print no progress and no summary.")] = False
+
+    def keywords(self) -> dict[str, Any]:
+        return {"out": self.out, "seed": self.seed, "jobs": self.jobs}
+
+
+@dataclass(frozen=True)
+class Report(Group):
+    report: Annotated[Path | None, option("--report", "FILE", "Where the HTML report goes.")] = None
+    no_report: Annotated[bool, option("--no-report", None, "Write no report.")] = False
+
+    def keywords(self) -> dict[str, Any]:
+        return {"report": False if self.no_report else self.report or True}
+
+
+@dataclass(frozen=True)
+class Reading(Group):
+    sheet: Annotated[
+        str | None, option("--sheet", "NAME", "The sheet of a workbook, by name or number.")
+    ] = None
+    encoding: Annotated[
+        str | None,
+        option("--encoding", "NAME", "The character set, such as gbk, if it is misread."),
+    ] = None
+    no_header: Annotated[
+        bool, option("--no-header", None, "The first row is data; columns are named 1, 2, 3, ...")
+    ] = False
+    blank: Annotated[
+        Names,
+        option("--blank", "TEXT", "What marks a missing label, beside an empty cell. Repeatable."),
+    ] = None
+    decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark: '.' or ','.")] = (
+        None
+    )
+
+    def keywords(self) -> dict[str, Any]:
+        keywords = super().keywords()
+        keywords["header"] = not keywords.pop("no_header")
+        return keywords
+
+
+@dataclass(frozen=True)
+class Columns(Group):
+    ignore: Annotated[
+        Names, option("--ignore", "COL", "Do not learn from this column. Repeatable.")
+    ] = None
+    text: Annotated[
+        Names, option("--text", "COL", "Read this column as free text. Repeatable.")
+    ] = None
+    category: Annotated[
+        Names, option("--category", "COL", "Read this column as categories. Repeatable.")
+    ] = None
+    number: Annotated[
+        Names, option("--number", "COL", "Read this column as numbers. Repeatable.")
+    ] = None
+    day_first: Annotated[
+        bool | None, option("--day-first/--month-first", None, "How to read 01/02/2026.")
+    ] = None
+    exact_labels: ExactLabels = False
+
+
+@dataclass(frozen=True)
+class Learning(Group):
+    task: Task = None
+    group: Annotated[
+        str | None, option("--group", "COL", "Test on groups that were not trained on.")
+    ] = None
+    time: Annotated[
+        str | None, option("--time", "COL", "Test on rows later than those trained on.")
+    ] = None
+    embed: Embed = None
+    max_unlabeled: Annotated[
+        int | None, option("--max-unlabeled", "N", "Learn from at most this many blank rows.")
+    ] = None
+    scheduler: Scheduler = None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each `Group` that a command takes, and regroup their values."""
+    groups: dict[str, Any] = {}
+    flat: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            flat += inspect.signature(groups[name]).parameters.values()
+        else:
+            flat.append(parameter)
+
+    @wraps(command)
+    def regrouped(**arguments: Any) -> None:
+        made = {}
+        for name, group in groups.items():
+            made[name] = group(**{field: arguments.pop(field) for field in group.__match_args__})
+        command(**arguments, **made)
+
+    keyword_only = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
+    regrouped.__signature__ = inspect.Signature(keyword_only)  # type: ignore[attr-defined]
+    regrouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return regrouped

@@ -1,88 +1,64 @@
 """Running a workflow for a terminal: progress, the summary, and errors as one sentence."""
 
-import ast
 import io
 import json
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from typer import Exit, echo
 
-from fewlabel.errors import InputError, printable
+from fewlabel.cli.options import Group, Running
+from fewlabel.errors import InputError
+from fewlabel.messages import Message, printable
 
 if TYPE_CHECKING:
-    from fewlabel.workflows.result import Result
+    from fewlabel.report.result import Result
 
 
-def run(workflow: str, arguments: dict[str, Any]) -> None:
-    """Call a workflow with the arguments of its command, and print the result."""
+def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: Any) -> None:
+    """Call a workflow with the arguments that were given, and print the result."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack Chinese
-    if arguments["jobs"] > 0:  # these libraries size their thread pools as they are imported
-        for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-            os.environ[name] = str(arguments["jobs"])
+    _limit_threads(running.jobs)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _progress(arguments["quiet"]) as progress:
-            keywords = _keywords(arguments)
-            result = getattr(import_module("fewlabel.workflows"), workflow)(
-                **keywords, progress=progress
-            )
+        keywords = {name: value for name, value in arguments.items() if value is not None}
+        for group in (running, *groups):
+            keywords |= group.keywords()
+        with _progress(running.quiet) as progress:
+            function = getattr(import_module("fewlabel.workflows"), workflow)
+            result = function(**keywords, progress=progress)
     except (InputError, OSError) as error:
         echo(f"Error: {printable(str(error))}", err=True)
         raise Exit(2) from None
     except MemoryError:
-        echo(
-            "Error: The memory ran out; lower --max-unlabeled, or leave out some columns.", err=True
-        )
+        echo(f"Error: {Message('out_of_memory')}", err=True)
         raise Exit(2) from None
     except KeyboardInterrupt:
         echo("Stopped; no partial file was left.", err=True)
         raise Exit(130) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
-    if arguments["json"]:
+    if running.json:
         echo(json.dumps(result.to_json(), indent=2))
-    elif arguments["quiet"]:
+    elif running.quiet:
         for notice in result.warnings:
             echo(f"Note: {printable(notice.message)}", err=True)
     else:
         _print_summary(result)
 
 
-def _keywords(arguments: dict[str, Any]) -> dict[str, Any]:
-    for_the_terminal = ("context", "json", "quiet", "start", "no_header", "no_report")
-    keywords = {k: v for k, v in arguments.items() if v is not None and k not in for_the_terminal}
-    if arguments.get("no_header"):
-        keywords["header"] = False
-    if arguments.get("no_report"):
-        keywords["report"] = False
-    if "param" in keywords:
-        keywords["param"] = dict(map(_parameter, keywords["param"]))
-    return keywords
-
-
-def _parameter(text: str) -> tuple[str, object]:
-    """A name and a value, which is a Python literal if it reads as one.
-
-    >>> _parameter("alpha=0.5"), _parameter("kernel=rbf"), _parameter("balanced=false")
-    (('alpha', 0.5), ('kernel', 'rbf'), ('balanced', False))
-    """
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not equals:
-        raise InputError(f"--param {text!r} has no value; write it as key=value.")
-    try:
-        return key, ast.literal_eval(
-            value.capitalize() if value.lower() in ("true", "false", "none") else value
-        )
-    except (ValueError, SyntaxError):
-        return key, value
+def _limit_threads(jobs: int) -> None:
+    """These libraries size their thread pools as they are imported, which is after this."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # rows are shared among our own threads instead
+    if jobs > 0:
+        os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(jobs)
 
 
 @contextmanager
@@ -117,12 +93,13 @@ def _print_summary(result: "Result") -> None:
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         echo()
         for row in rows:
-            echo(
-                "  ".join(
-                    c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)
-                ).rstrip()
+            padded = (
+                cell + " " * (width - cell_len(cell))
+                for cell, width in zip(row, widths, strict=True)
             )
-    written = " and ".join(path for path in (result.output, result.report) if path)
+            echo("  ".join(padded).rstrip())
     lines = [*(f"Note: {notice.message}" for notice in result.warnings), *result.details()]
-    lines += [f"Wrote {written}"] * bool(written)
-    echo("\n".join(map(printable, ["", *lines])) if lines else "", nl=bool(lines))
+    if written := [path for path in (result.output, result.report) if path]:
+        lines.append(f"Wrote {' and '.join(written)}")
+    if lines:
+        echo("\n".join(map(printable, ["", *lines])))

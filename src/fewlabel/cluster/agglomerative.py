@@ -9,6 +9,7 @@ from fewlabel.cluster.constraints import Constraints
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.graph import NeighborIndex
+from fewlabel.messages import Message
 
 MAX_ROWS = 10_000
 
@@ -50,10 +51,7 @@ class ConstrainedAgglomerative(NearestRowClusterer):
 
     def _cluster(self, X: Array, constraints: Constraints) -> Array:
         if not 2 <= len(X) <= MAX_ROWS:
-            raise InputError(
-                f"ConstrainedAgglomerative takes 2 to {MAX_ROWS:,} rows, not "
-                f"n_samples={len(X):,}; use another method, or a sample."
-            )
+            raise InputError(Message("agglomerative_size", most=MAX_ROWS, n_rows=len(X)))
         self._index = NeighborIndex.build(X)
         distances = squareform(pdist(X).astype(np.float32))
         rows, members = constraints.rows, constraints.members

@@ -13,6 +13,7 @@ from fewlabel.cluster.constraints import Constraints
 from fewlabel.core import Array, Data
 from fewlabel.errors import InputError
 from fewlabel.graph import NeighborIndex
+from fewlabel.messages import Message
 
 
 class GuidedClusterer(ClusterMixin, BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
@@ -52,7 +53,7 @@ class GuidedClusterer(ClusterMixin, BaseEstimator, metaclass=ABCMeta):  # type: 
         """
         X = validate_data(self, X, dtype=[np.float64, np.float32])
         if not 1 <= self.n_clusters <= len(X):
-            raise InputError(f"n_clusters={self.n_clusters} must be from 1 to n_samples={len(X)}.")
+            raise InputError(Message("bad_n_clusters", n_clusters=self.n_clusters, n_rows=len(X)))
         constraints = Constraints.of(len(X), y, must_link, cannot_link, self.missing_label)
         self.n_clusters_ = self.n_clusters
         if self._keeps_classes_apart and constraints.n_classes > self.n_clusters:

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from fewlabel.core import Array, Matrix
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 _MOST_STEPS = 200_000
 
@@ -152,9 +153,6 @@ def _backtrack(apart: Matrix, n_colors: int) -> Array:
 
 
 def _infeasible(n_colors: int, *, proven: bool) -> InfeasibleError:
-    found = "No" if proven else "The search gave up, and found no"
-    return InfeasibleError(
-        f"{found} split into {n_colors} clusters {'keeps' if proven else 'that keeps'} every "
-        "cannot-link and label; ask for more clusters, or use PCKMeans (--method pck), which may "
-        "break some."
-    )
+    if proven:
+        return InfeasibleError(Message("no_valid_clustering", n_clusters=n_colors))
+    return InfeasibleError(Message("clustering_search_gave_up", n_clusters=n_colors))

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from fewlabel.core import Array, Data, Labels, Matrix, read_labels
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 
 class ContradictionError(InputError):
@@ -19,13 +20,12 @@ class ContradictionError(InputError):
     def __init__(self, chain: list[int], name: Callable[[int], str] = str) -> None:
         names = [name(row) for row in chain]
         shown = names if len(names) <= 20 else [*names[:10], "...", *names[-10:]]
-        super().__init__(
-            f"Row {names[0]} cannot be apart from itself; remove that cannot-link."
-            if len(chain) == 1
-            else f"Rows {names[0]} and {names[-1]} must be apart, but "
-            f"must-links or labels join them ({' - '.join(shown)}); remove one of those "
-            "constraints."
-        )
+        if len(chain) == 1:
+            message = Message("row_apart_from_itself", row=names[0])
+        else:
+            joined = " - ".join(shown)
+            message = Message("contradicting_pairs", first=names[0], last=names[-1], chain=joined)
+        super().__init__(message)
         self.chain = chain
 
     def __reduce__(self) -> tuple[type[Self], tuple[list[int]]]:
@@ -70,7 +70,7 @@ class Constraints:
         """Check and close the constraints on ``n`` rows."""
         labels = read_labels(np.full(n, np.nan) if y is None else y, missing_label)
         if len(labels.codes) != n:
-            raise InputError(f"y has {len(labels.codes)} entries but X has {n} rows.")
+            raise InputError(Message("y_length", n_labels=len(labels.codes), n_rows=n))
         must, cannot = _pairs(must_link, n, "must_link"), _pairs(cannot_link, n, "cannot_link")
         given = np.flatnonzero(labels.known)
         leaders = given[np.unique(labels.codes[given], return_index=True)[1]]
@@ -130,9 +130,9 @@ def _pairs(pairs: Data, n: int, name: str) -> Array:
     if array.size == 0:
         return np.empty((0, 2), dtype=int)
     if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind not in "iu":
-        raise InputError(f"{name} must be pairs of row positions, such as [(0, 5), (2, 3)].")
+        raise InputError(Message("pairs_malformed", parameter=name))
     if (outside := (array < 0) | (array >= n)).any():
-        raise InputError(f"{name} names row {array[outside][0]}, but the rows are 0 to {n - 1}.")
+        raise InputError(Message("pair_outside", parameter=name, row=array[outside][0], last=n - 1))
     return array.astype(int)
 
 

@@ -13,6 +13,7 @@ from fewlabel.cluster.base import GuidedClusterer
 from fewlabel.cluster.constraints import Constraints
 from fewlabel.core import Array, Data, Seed
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 Assignment: TypeAlias = Callable[[Array, Array | None], tuple[Array, float]]
 """From the constrained rows' squared distances to the centers, and their last clusters if any,
@@ -73,7 +74,7 @@ class GuidedKMeans(GuidedClusterer):
 
     def _cluster(self, X: Array, constraints: Constraints) -> Array:
         if self.n_init < 1 or self.max_iter < 1:
-            raise InputError("n_init and max_iter must be 1 or more.")
+            raise InputError(Message("bad_kmeans_counts"))
         rng, origin = check_random_state(self.random_state), X.mean(axis=0)
         X = X - origin  # squared distances by dot products lose their digits far from zero
         assign = self._assignment(X, constraints)

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fewlabel.cluster.constraints import Constraints
 from fewlabel.core import Array, Data, Seed
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 _MOST_PAIRS = 2_000  # of each kind, drawn from what labels and chains of links imply
 
@@ -82,7 +83,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def learn(self, X: Array, constraints: Constraints) -> Array:
         """The map ``L`` with ``A = L Lᵀ``, pulled toward plain distances in ``X`` as it is."""
         if self.regularization <= 0:
-            raise InputError(f"regularization must be positive, not {self.regularization}.")
+            raise InputError(Message("bad_regularization", value=self.regularization))
         near, far = _training_pairs(constraints, len(X), check_random_state(self.random_state))
         self.n_iter_, width = 1, X.shape[1]
         if not len(constraints.rows):

@@ -8,6 +8,7 @@ from fewlabel.cluster.constraints import Constraints
 from fewlabel.cluster.lloyd import Assignment, GuidedKMeans
 from fewlabel.core import Array, Seed
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 
 class PCKMeans(GuidedKMeans):
@@ -60,7 +61,7 @@ class PCKMeans(GuidedKMeans):
 
     def _assignment(self, X: Array, constraints: Constraints) -> Assignment:
         if self.weight < 0:
-            raise InputError(f"weight must not be negative, but is {self.weight}.")
+            raise InputError(Message("bad_weight", value=self.weight))
         return _Penalties(constraints, self.n_clusters, self.weight * X.var(axis=0).sum())
 
 

@@ -6,12 +6,13 @@ from fewlabel.core.base import (
     BlankAwareRegressor,
     SemiSupervisedClassifier,
 )
-from fewlabel.core.blanks import Labels, is_missing, read_labels, read_targets
+from fewlabel.core.blanks import MAX_CLASSES, Labels, is_missing, read_labels, read_targets
 from fewlabel.core.convergence import Monitor
 from fewlabel.core.rows import Array, Data, Matrix, Seed, n_rows, take_columns, take_rows
 from fewlabel.core.shares import estimate_shares, looks_chosen_by_class, share_offsets
 
 __all__ = [
+    "MAX_CLASSES",
     "Array",
     "BlankAwareClassifier",
     "BlankAwareRegressor",

@@ -1,6 +1,7 @@
 """Base classes for estimators whose target has blanks."""
 
 from abc import ABCMeta, abstractmethod
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -11,12 +12,14 @@ from fewlabel.core.blanks import (
     Labels,
     as_vector,
     find_blanks,
+    is_auto,
     read_labels,
     read_targets,
     require_two_classes,
 )
 from fewlabel.core.rows import Array, Data, take_rows
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 
 class BlankAware(BaseEstimator):  # type: ignore[misc]
@@ -31,7 +34,7 @@ class BlankAware(BaseEstimator):  # type: ignore[misc]
                 setattr(self, name, getattr(fitted, name))
 
 
-def nested_params(estimator: BaseEstimator, name: str) -> dict[str, object]:
+def nested_params(estimator: BaseEstimator, name: str) -> dict[str, Any]:
     """Every parameter called ``name``, of the estimator or of any inside it, by its full key."""
     return {k: v for k, v in estimator.get_params().items() if k.rpartition("__")[2] == name}
 
@@ -40,7 +43,7 @@ def blank_marker(estimator: BaseEstimator) -> object:
     """The estimator's ``missing_label`` or, if that is "auto", one that is set further inside."""
     params = nested_params(estimator, "missing_label")
     markers = (params[key] for key in sorted(params, key=len))
-    return next((m for m in markers if not (isinstance(m, str) and m == "auto")), "auto")
+    return next((m for m in markers if not is_auto(m)), "auto")
 
 
 def row_weights(sample_weight: Data, n: int) -> Array:
@@ -49,9 +52,9 @@ def row_weights(sample_weight: Data, n: int) -> Array:
         return np.ones(n)
     weights = np.array(sample_weight, dtype=float)
     if weights.shape != (n,) or not (weights >= 0).all():
-        raise InputError(f"sample_weight must hold one non-negative number for each of {n} rows.")
+        raise InputError(Message("bad_sample_weight", n_rows=n))
     if not weights.any():
-        raise InputError("Every sample weight is zero; give some row a positive weight.")
+        raise InputError(Message("zero_weights"))
     return weights
 
 
@@ -61,7 +64,7 @@ def score_classes(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Dat
     y = as_vector(y)
     known = ~find_blanks(y, blank_marker(estimator), estimator.classes_)
     if not known.any():
-        raise InputError("Every row is blank, so there is nothing to score; see LabeledSplit.")
+        raise InputError(Message("nothing_to_score"))
     right = estimator.predict(take_rows(X, known)).astype(object) == y[known].astype(object)
     return float(np.average(right, weights=row_weights(sample_weight, len(y))[known]))
 

@@ -7,7 +7,11 @@ import numpy as np
 from sklearn.utils.validation import column_or_1d
 
 from fewlabel.core.rows import Array, Data
-from fewlabel.errors import InputError, listing
+from fewlabel.errors import InputError
+from fewlabel.messages import Message
+
+MAX_CLASSES = 1_000
+"""The most classes or clusters that a command takes."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +52,13 @@ class Labels:
 def as_vector(y: Data) -> Array:
     """``y`` as a 1-D array in which no blank has been turned into a string."""
     if y is None:
-        raise InputError("This estimator requires y to be passed, but the target y is None.")
+        raise InputError(Message("y_is_none"))
     series = nw.from_native(y, series_only=True, pass_through=True)
     if isinstance(series, nw.Series) and (series.null_count() or not series.dtype.is_numeric()):
         y = series.to_list()  # to_numpy would turn nullable integers into floats
     vector = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if vector.dtype.kind == "c":
-        raise InputError("Complex data not supported; give a target of real numbers or classes.")
+        raise InputError(Message("complex_target"))
     return vector if vector.ndim == 1 else np.asarray(column_or_1d(vector, warn=True))
 
 
@@ -87,6 +91,11 @@ def _equals(y: Array, missing: Array, marker: object) -> Array:
     return found
 
 
+def is_auto(missing_label: object) -> bool:
+    """Whether ``missing_label`` is the default, which leaves it to the target to say."""
+    return isinstance(missing_label, str) and missing_label == "auto"
+
+
 def find_blanks(y: Array, missing_label: object = "auto", classes: Array | None = None) -> Array:
     """Which entries of a classification target are blank.
 
@@ -96,7 +105,7 @@ def find_blanks(y: Array, missing_label: object = "auto", classes: Array | None 
     missing = is_missing(y)
     if missing_label is None:
         return missing
-    if not (isinstance(missing_label, str) and missing_label == "auto"):
+    if not is_auto(missing_label):
         return np.asarray(missing | _equals(y, missing, missing_label))
     minus_one = _equals(y, missing, -1)
     if classes is not None:
@@ -120,10 +129,10 @@ def read_labels(y: Data, missing_label: object = "auto") -> Labels:
     given = y[known]
     if given.dtype == object:
         if len({isinstance(value, str) for value in given}) > 1:
-            raise InputError("The labels mix text and numbers; use one kind for every class.")
+            raise InputError(Message("mixed_labels"))
         given = np.array(given.tolist())
     if given.dtype.kind == "f" and not (np.isfinite(given).all() and (given % 1 == 0).all()):
-        raise InputError("Unknown label type: continuous. Use a regressor for a numeric target.")
+        raise InputError(Message("continuous_labels"))
     codes = np.full(len(y), -1)
     classes, codes[known] = np.unique(given, return_inverse=True)
     return Labels(classes, codes)
@@ -136,9 +145,7 @@ def read_labels_among(y: Data, classes: Array, missing_label: object = "auto") -
     positions = {label: code for code, label in enumerate(classes.tolist())}
     given = y[known].tolist()
     if strangers := set(given) - set(positions):
-        raise InputError(
-            f"Unknown label type or value: {listing(strangers)} is not in the classes."
-        )
+        raise InputError(Message("unknown_labels", labels=list(strangers)))
     codes = np.full(len(y), -1)
     codes[known] = [positions[label] for label in given]
     return Labels(classes, codes)
@@ -147,23 +154,28 @@ def read_labels_among(y: Data, classes: Array, missing_label: object = "auto") -
 def require_two_classes(labels: Labels) -> None:
     """Refuse a target that leaves nothing to choose between."""
     if len(labels.classes) == 0:
-        raise InputError("No row has a label; label at least one row of each class.")
+        raise InputError(Message("no_class_labels"))
     if len(labels.classes) == 1:
-        raise InputError(
-            f"The labels hold only one class, {listing(labels.classes)}; label at least one row "
-            "of another class."
-        )
+        raise InputError(Message("only_one_class", classes=list(labels.classes)))
+
+
+def read_numbers(y: Data, missing_label: object = "auto") -> Array:
+    """A numeric target as floats, with NaN for its blanks. Here -1 is a number."""
+    y = as_vector(y)
+    known = ~find_blanks(y, None if is_auto(missing_label) else missing_label)
+    numbers = np.full(len(y), np.nan)
+    try:
+        numbers[known] = y[known].astype(float)
+    except ValueError as error:
+        raise InputError(Message("target_not_numeric", cause=str(error))) from error
+    if np.isinf(numbers).any():
+        raise InputError(Message("infinite_target"))
+    return numbers
 
 
 def read_targets(y: Data, missing_label: object = "auto") -> Array:
-    """A numeric target as floats, with NaN for its blanks. Here -1 is a number."""
-    y = as_vector(y)
-    automatic = isinstance(missing_label, str) and missing_label == "auto"
-    known = ~find_blanks(y, None if automatic else missing_label)
-    if not known.any():
-        raise InputError("No row has a value; give the target for at least a few rows.")
-    targets = np.full(len(y), np.nan)
-    targets[known] = y[known].astype(float)
-    if np.isinf(targets).any():
-        raise InputError("The target contains infinity; give a finite number or leave it blank.")
+    """`read_numbers`, for a target that must have some."""
+    targets = read_numbers(y, missing_label)
+    if np.isnan(targets).all():
+        raise InputError(Message("no_values"))
     return targets

@@ -5,6 +5,10 @@ from scipy.special import softmax
 
 from fewlabel.core.rows import Array, Data
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
+
+_RESCALINGS = 5  # for each softmax, which costs far more
+_OFFSET_TOLERANCE = 1e-3
 
 
 def looks_chosen_by_class(counts: Array) -> bool:
@@ -32,23 +36,31 @@ def estimate_shares(counts: Array) -> Array:
     return np.asarray(shrinkage / len(counts) + (1 - shrinkage) * counts / counts.sum())
 
 
-def share_offsets(scores: Array, shares: Array, *, slack: float = 0.0, n_iter: int = 20) -> Array:
+def share_offsets(
+    scores: Array,
+    shares: Array,
+    *,
+    weights: Array | None = None,
+    slack: float = 0.0,
+    n_iter: int = 20,
+) -> Array:
     """Offsets ``b`` with which ``softmax(scores + b)`` averages ``shares`` (Sinkhorn scaling).
 
-    With ``slack`` above zero the constraint is soft: the offsets settle at
-    ``log(shares / average) / slack``, so clear-cut rows outweigh a wrong share.
+    The average is over the rows, by their ``weights``. With ``slack`` above zero the constraint is
+    soft: the offsets settle at ``log(shares / average) / slack``, so clear-cut rows outweigh a
+    wrong share.
     """
+    scores = np.asfortranarray(scores)  # sums over a few classes are slow along rows
+    weights = np.full(len(scores), 1 / len(scores)) if weights is None else weights / weights.sum()
     offsets = np.zeros(len(shares))
     for _ in range(n_iter):
-        probabilities = softmax(scores + offsets, axis=1)
-        for _ in range(5):  # rescaling is far cheaper than the exponentials
-            step = (np.log(shares / (probabilities.mean(axis=0) + 1e-9)) - slack * offsets) / (
-                1 + slack
-            )
+        probabilities, factors = softmax(scores + offsets, axis=1), np.ones(len(shares))
+        for _ in range(_RESCALINGS):
+            average = factors * (weights / (probabilities @ factors) @ probabilities)
+            step = (np.log(shares / (average + 1e-9)) - slack * offsets) / (1 + slack)
             offsets += step
-            probabilities *= np.exp(step)
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
-        if np.abs(step).max() < 1e-3:
+            factors *= np.exp(step)
+        if np.abs(step).max() < _OFFSET_TOLERANCE:
             break
     return offsets
 
@@ -57,19 +69,19 @@ def checked_priors(priors: Data, n_classes: int) -> Array:
     """Priors given by the user, as a vector that sums to one."""
     shares = np.asarray(priors, dtype=float)
     if shares.shape != (n_classes,) or not (shares > 0).all():
-        raise InputError(f"priors must hold one positive number for each of {n_classes} classes.")
+        raise InputError(Message("bad_priors", n_classes=n_classes))
     return np.asarray(shares / shares.sum())
 
 
-def shares_of_blanks(scores: Array, doubt: float) -> Array:
+def shares_of_blanks(scores: Array, shrinkage: float) -> Array:
     """The class shares of rows whose log probabilities assume equal shares.
 
     This is the EM of Saerens, Latinne and Decaestecker (2002). The probabilities come from a few
-    labels and are rough, so each step moves back toward equal shares by ``doubt``.
+    labels and are rough, so each step moves back toward equal shares by ``shrinkage``.
     """
     probabilities = softmax(scores, axis=1)
     shares = equal = np.full(scores.shape[1], 1 / scores.shape[1])
     for _ in range(100):
         posterior = shares * (1 / (probabilities @ shares) @ probabilities) / len(scores)
-        shares = (1 - doubt) * posterior + doubt * equal
+        shares = (1 - shrinkage) * posterior + shrinkage * equal
     return shares

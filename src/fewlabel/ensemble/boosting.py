@@ -17,6 +17,7 @@ from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy,
 from fewlabel.core.base import row_weights
 from fewlabel.core.blanks import read_labels_among
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 _GRID = 2.0**44
 
@@ -75,9 +76,7 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Add learners up to ``n_estimators``, or until one is perfect or only guesses."""
         if self.n_estimators < 1 or self.learning_rate <= 0 or self.unlabeled_weight < 0:
-            raise InputError(
-                "n_estimators and learning_rate must be positive, unlabeled_weight 0 or more."
-            )
+            raise InputError(Message("bad_boosting_options"))
         labels, rng = self._read_labels(X, y), check_random_state(self.random_state)
         known = labels.known
         self.n_classes_ = n_classes = len(self.classes_)

@@ -6,6 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fewlabel.core import Array, Data, Seed, take_rows
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, stratified_bootstrap
 
 
@@ -82,7 +83,7 @@ class CoForestClassifier(PseudoLabelClassifier):
 
     def _start(self, X: Data) -> None:
         if self.n_estimators < 2:
-            raise InputError(f"n_estimators must be 2 or more, not {self.n_estimators}.")
+            raise InputError(Message("too_few_trees", value=self.n_estimators))
 
     def _first_lessons(self, given: Lesson, n_learners: int) -> list[Lesson]:
         self._bags = [stratified_bootstrap(given, self._rng) for _ in range(n_learners)]

@@ -29,6 +29,7 @@ from fewlabel.core.adapters import inherit_input_tags
 from fewlabel.core.base import BlankAware, row_weights
 from fewlabel.errors import InputError
 from fewlabel.folds import class_scores, labeled_folds, out_of_fold, tested_rows
+from fewlabel.messages import Message
 
 
 class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignore[misc]
@@ -73,7 +74,7 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
         groups: Data,
     ) -> None:
         if not (named := self._named()):
-            raise InputError("estimators must be a list of (name, estimator) pairs.")
+            raise InputError(Message("bad_estimators"))
         weights = None if sample_weight is None else row_weights(sample_weight, len(y))
         self.estimators_, self._classes = list(named.values()), classes
         if self.cv == "prefit":

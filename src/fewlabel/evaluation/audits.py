@@ -2,19 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
 from sklearn.metrics import euclidean_distances
 
+from fewlabel.auto import AutoEstimator
+from fewlabel.auto.duplicates import Duplicates
+from fewlabel.auto.label_set import LabelSet
 from fewlabel.core import Array
-from fewlabel.errors import Notice, listing
+from fewlabel.errors import Notice
 from fewlabel.features import Encoding, Parsed
 from fewlabel.features.columns import CategoryColumn
+from fewlabel.messages import Message
 
 _FEWEST = 20  # labels; with fewer, chance alone lets some column match them all
 _PERMUTATIONS = 500
+_MOST_SETS = 10  # of identical rows, in one message
 
 
 @dataclass(frozen=True)
@@ -23,27 +29,32 @@ class Audited:
 
     Attributes
     ----------
-    y : class codes or numbers, with NaN for blanks
-    at_random : which labels are supposed to be a random sample
-    twins : a number that identical rows share
+    labels : those of the prepared rows
     row_numbers : what a spreadsheet calls each row
-    classes : the class names, or none for a numeric target
     strata : each row's class probabilities, if so many of each class were labeled on purpose
     """
 
     encoding: Encoding
     parsed: Parsed
     coordinates: Array
-    y: Array
-    at_random: Array
-    twins: Array
+    duplicates: Duplicates
+    labels: LabelSet
     row_numbers: Array
-    classes: Sequence[str]
     strata: Array | None = None
 
-    @property
-    def known(self) -> Array:
-        return ~np.isnan(self.y)
+    @classmethod
+    def of(cls, model: AutoEstimator, row_numbers: Array) -> Self:
+        """The rows that a model learned from. ``row_numbers`` cover its whole table."""
+        prepared = model.fit_.prepared
+        assert prepared.encoding is not None
+        return cls(
+            prepared.encoding,
+            prepared.parsed,
+            model.coordinates_,
+            prepared.duplicates,
+            model.fit_.labels,
+            row_numbers[prepared.rows],
+        )
 
     def numbers(self) -> Iterator[tuple[str, Array]]:
         start = 0
@@ -63,17 +74,17 @@ class Audited:
 def audit(table: Audited, shares: Array | None) -> list[Notice]:
     """Every finding, each one sentence with its remedy. ``shares`` are the class shares."""
     findings = [leak(table), duplicates(table), shift(table)]
-    findings.append(None if shares is None else imbalance(table.classes, shares))
+    findings.append(None if shares is None else imbalance(table.labels.classes.tolist(), shares))
     return [finding for finding in findings if finding]
 
 
 def leak(table: Audited) -> Notice | None:
     """Columns that predict the label almost perfectly on their own."""
-    known = table.known
-    y = table.y[known]
+    known = table.labels.known
+    y = table.labels.values[known]
     if len(y) < _FEWEST or not np.ptp(y):
         return None
-    if table.classes:
+    if len(table.labels.classes):
         codes = y.astype(int)
         allowed = 0.08 * (len(y) - np.bincount(codes).max())  # of the errors of a blind guess
         names = [
@@ -92,8 +103,7 @@ def leak(table: Audited) -> Notice | None:
         return None
     return Notice(
         "leak",
-        f"The label is all but given away by {listing(names)}; if a column was filled in after "
-        "the label or from it, leave it out with --ignore.",
+        Message("leak", columns=names),
     )
 
 
@@ -116,20 +126,20 @@ def _names_the_class(levels: Array, codes: Array, allowed: float) -> bool:
 
 def duplicates(table: Audited) -> Notice | None:
     """Identical rows with different labels."""
-    rows = np.flatnonzero(table.known)
-    pairs = np.unique(np.column_stack([table.twins[rows], table.y[rows]]), axis=0)
-    twins, n_labels = np.unique(pairs[:, 0], return_counts=True)
-    # Where most rows have twins, the columns simply do not settle the label.
-    if not (n_labels > 1).any() or len(np.unique(table.twins)) < len(table.twins) / 4:
+    rows, ids = np.flatnonzero(table.labels.known), table.duplicates.ids
+    # Where most rows have copies, the columns simply do not settle the label.
+    if len(table.duplicates.first_rows) < len(ids) / 4:
         return None
-    conflicts = twins[n_labels > 1]
-    groups = [table.row_numbers[rows[table.twins[rows] == twin]][:6] for twin in conflicts[:10]]
-    shown = "; ".join(", ".join(map(str, group)) for group in groups)
-    more = f"; and {len(conflicts) - 10:,} more sets" if len(conflicts) > 10 else ""
-    return Notice(
-        "duplicates",
-        f"Identical rows have different labels (rows {shown}{more}); check those labels.",
-    )
+    pairs = np.unique(np.column_stack([ids[rows], table.labels.values[rows]]), axis=0)
+    labeled_ids, n_labels = np.unique(pairs[:, 0], return_counts=True)
+    conflicts = labeled_ids[n_labels > 1]
+    if not len(conflicts):
+        return None
+    sets = [
+        Message("rows_of_a_set", rows=table.row_numbers[rows[ids[rows] == conflict]].tolist())
+        for conflict in conflicts[:_MOST_SETS]
+    ]
+    return Notice("duplicates", Message("duplicates", sets=sets, n=len(conflicts)))
 
 
 def shift(table: Audited) -> Notice | None:
@@ -139,8 +149,8 @@ def shift(table: Audited) -> Notice | None:
     discrepancy). Either must beat all of 500 random samples, and be large enough to matter.
     """
     rng = np.random.default_rng(0)
-    labeled = rng.permutation(np.flatnonzero(table.at_random))[:1_000]
-    blank = rng.permutation(np.flatnonzero(~table.known))[:4_000]
+    labeled = rng.permutation(np.flatnonzero(table.labels.is_random))[:1_000]
+    blank = rng.permutation(np.flatnonzero(~table.labels.known))[:4_000]
     if table.strata is not None and len(blank):
         # Such labels are fair if they are like blank rows that were drawn class by class too.
         chances = table.strata[blank] @ (1 / (table.strata[blank].sum(axis=0) + 1))
@@ -171,25 +181,20 @@ def shift(table: Audited) -> Notice | None:
     differs = [s[0] > max(s[1:].max(), least) for s in (in_regions, in_columns.max(axis=1))]
     if not any(differs):
         return None
-    where = f", most in {columns[in_columns[0].argmax() - 1][0]!r}" if differs[1] else ""
-    return Notice(
-        "shift",
-        f"The labeled rows differ from the blank ones{where}, so the estimate may not hold for "
-        "the rest; label some rows picked at random.",
-    )
+    if not differs[1]:
+        return Notice("shift", Message("shift"))
+    column, _ = columns[in_columns[0].argmax() - 1]
+    return Notice("shift", Message("shift_in_column", column=column))
 
 
-def imbalance(
-    classes: Sequence[str], shares: Array, remedy: str = "; --balanced finds more of a rare class"
-) -> Notice | None:
+def imbalance(classes: Sequence[str], shares: Array, *, can_balance: bool = True) -> Notice | None:
     """A class so rare that accuracy hides whether it is found."""
     if shares.max() < (7 if len(shares) == 2 else 12) * shares.min():
         return None
-    return Notice(
-        "imbalance",
-        f"Only about {100 * shares.min():.2g}% of rows are {classes[int(shares.argmin())]!r}, so "
-        f"judge by each class's recall and precision, not by accuracy{remedy}.",
-    )
+    percent, name = 100 * float(shares.min()), classes[int(shares.argmin())]
+    if can_balance:
+        return Notice("imbalance", Message("imbalance_with_remedy", percent=percent, name=name))
+    return Notice("imbalance", Message("imbalance", percent=percent, name=name))
 
 
 def _ranks(x: Array) -> Array:

@@ -10,13 +10,14 @@ import polars as pl
 from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator
 
-from fewlabel.auto import AutoClassifier, AutoRegressor, HeldOut
+from fewlabel.auto import AutoEstimator, HeldOut, estimator_for
+from fewlabel.auto.task import Task
 from fewlabel.core import Array, Data, is_missing, uses_blanks
 from fewlabel.core.blanks import as_vector
-from fewlabel.errors import InputError, unknown
+from fewlabel.errors import InputError
 from fewlabel.evaluation.methods import METHODS, is_all_text, make_method
-from fewlabel.metrics import Interval, bootstrap_interval, mean_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.messages import Message
+from fewlabel.metrics import Interval
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Ranked:
 
     Attributes
     ----------
-    labels_only : the score of its twin that sees only labeled rows; None for a supervised method
+    labels_only : the score of a copy that sees only labeled rows; None for a supervised method
     versus_labels_only, versus_best : its score minus theirs, paired row by row
     error : why it failed, if it did
     """
@@ -75,7 +76,7 @@ def compare(
     progress: Callable[[str, float], None] | None = None,
     **options: Any,
 ) -> Comparison:
-    """Cross-validate several methods on the same folds, each beside its labels-only twin.
+    """Cross-validate several methods on the same folds, each beside its labels-only baseline.
 
     Held-out rows lose their label but keep their features, so the scores are for the blanks of
     this table. The winner's score is a little too hopeful, because it won on these very rows.
@@ -102,13 +103,11 @@ def compare(
     ['method', 'accuracy', 'accuracy_low', 'accuracy_high']
     """
     task = task or _task_of(y)
-    if task not in ("classification", "regression"):
-        raise unknown("task", task, ("classification", "regression"))
+    kind = estimator_for(task)
     if not isinstance(methods, Mapping):
         names = methods or [name for name in METHODS if METHODS[name].suits(task)]
         text = is_all_text(X, options.get("roles"))
         methods = {name: make_method(name, task, text=text, seed=random_state) for name in names}
-    kind = AutoRegressor if task == "regression" else AutoClassifier
     models = {
         n: kind(e, random_state=random_state, n_jobs=1, **options) for n, e in methods.items()
     }
@@ -123,12 +122,10 @@ def compare(
     scored = [(row, held) for row, held in results if held is not None]
     if not scored:
         raise InputError(failed[0].error)
-    scored.sort(
-        key=lambda pair: np.average(_losses(pair[1], pair[1].predicted), weights=pair[1].weights)
-    )
+    scored.sort(key=lambda pair: _mean_loss(kind.task, pair[1]))
     best = scored[0][1].predicted
-    ranking = [replace(row, versus_best=_difference(held, best)) for row, held in scored]
-    return Comparison(task, "rmse" if task == "regression" else "accuracy", ranking + failed)
+    ranking = [replace(row, versus_best=_difference(kind.task, held, best)) for row, held in scored]
+    return Comparison(task, kind.task.metric, ranking + failed)
 
 
 def _task_of(y: Data) -> str:
@@ -138,52 +135,29 @@ def _task_of(y: Data) -> str:
 
 
 def _try(
-    name: str, model: AutoClassifier | AutoRegressor, X: Data, y: Data, fitting: dict[str, Data]
+    name: str, model: AutoEstimator, X: Data, y: Data, fitting: dict[str, Data]
 ) -> tuple[Ranked, HeldOut | None]:
     start = time.perf_counter()
     try:
         model.fit(X, y, **fitting)
     except Exception as error:  # whatever one method raises, the others go on
-        return Ranked(
-            name,
-            time.perf_counter() - start,
-            error=str(error).strip().partition("\n")[0] or repr(error),
-        ), None
+        cause = str(error).strip().partition("\n")[0] or repr(error)
+        return Ranked(name, time.perf_counter() - start, error=cause), None
     seconds, held = time.perf_counter() - start, model.held_out_.counted()
-    if isinstance(model, AutoRegressor):
-        score, twin = model.rmse_, model.labels_only_rmse_
-    else:
-        score, twin = model.accuracy_, model.labels_only_accuracy_
+    score, labels_only = model.estimates()
     if score is None:
-        return Ranked(
-            name,
-            seconds,
-            error="The labels are too few to compare methods; add some picked at random.",
-        ), None
+        return Ranked(name, seconds, error=str(Message("too_few_to_compare"))), None
     if model.estimator is not None and not uses_blanks(model.estimator):
         return Ranked(name, seconds, score), held
-    return Ranked(name, seconds, score, twin, _difference(held, held.labels_only)), held
+    gain = _difference(model.task, held, held.labels_only)
+    return Ranked(name, seconds, score, labels_only, gain), held
 
 
-def _losses(held: HeldOut, predicted: Array) -> Array:
-    if predicted.ndim == 1:
-        return np.asarray((predicted - held.truth) ** 2)
-    return np.asarray(predicted.argmax(axis=1) != held.truth, dtype=float)
+def _mean_loss(task: Task, held: HeldOut) -> float:
+    return float(np.average(task.losses(held.predicted, held.truth), weights=held.weights))
 
 
-def _difference(held: HeldOut, other: Array) -> Interval:
+def _difference(task: Task, held: HeldOut, other: Array) -> Interval:
     """The score of ``held.predicted`` minus that of ``other``, paired row by row."""
-    own, theirs = _losses(held, held.predicted), _losses(held, other)
-    if other.ndim == 1:
-
-        def rmse_gap(weights: Array) -> float:
-            return float(
-                np.sqrt(np.average(own, weights=weights))
-                - np.sqrt(np.average(theirs, weights=weights))
-            )
-
-        return bootstrap_interval(rmse_gap, len(own), CROSS_VALIDATED)
-    # Half a row won by each side (Agresti and Min, 2005), or one lucky row would look like proof.
-    weights = np.r_[held.weights / held.weights.mean(), 0.5, 0.5]
-    smoothed = mean_interval(np.r_[theirs - own, 1, -1], weights, CROSS_VALIDATED)
-    return replace(smoothed, estimate=float(np.average(theirs - own, weights=held.weights)))
+    own_losses = task.losses(held.predicted, held.truth)
+    return task.score_difference(own_losses, task.losses(other, held.truth), held.weights)

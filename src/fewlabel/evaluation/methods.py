@@ -11,9 +11,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fewlabel import ensemble, generative, graph, pseudo_label, svm
 from fewlabel.core import Data
-from fewlabel.errors import InputError, listing, unknown
+from fewlabel.errors import InputError, unknown
 from fewlabel.features import as_frame
 from fewlabel.features.roles import ColumnDetector
+from fewlabel.messages import Message
 
 
 @dataclass(frozen=True)
@@ -143,11 +144,11 @@ def make_method(
     )
     if build is None:
         others = [other for other in METHODS if METHODS[other].suits(task)]
-        raise InputError(f"{name} does not do {task}; choose from {listing(others, 20)}.")
+        raise InputError(Message("method_lacks_task", method=name, task=task, choices=others))
     estimator = build()
     if estimator is None:
         if params:
-            raise InputError("auto has no parameters to set; choose a --method for --param.")
+            raise InputError(Message("auto_has_no_parameters"))
         return None
     known = estimator.get_params()
     for key in (params or {}).keys() - known.keys():

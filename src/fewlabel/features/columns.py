@@ -12,11 +12,12 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from fewlabel.core import Array, Matrix
-from fewlabel.errors import InputError, listing
+from fewlabel.errors import InputError
 from fewlabel.features.dates import parse_days
-from fewlabel.features.frame import as_text, clean_text
+from fewlabel.features.frame import as_text, clean_text, without_zero_decimals
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.features.text import count_terms
+from fewlabel.messages import Message
 
 Role: TypeAlias = Literal["number", "category", "date", "text", "ignored"]
 
@@ -81,16 +82,17 @@ class CategoryColumn:
         return [f"{self.name} = {level}" for level in self.levels]
 
     def read(self, cells: pl.Series) -> Array:
-        positions = range(len(self.levels))
+        keys = level_keys(without_zero_decimals(pl.Series(self.levels)))
+        is_first = keys.is_first_distinct()  # of spellings that a model file may list apart
         codes = level_keys(levels_of(cells)).replace_strict(
-            level_keys(pl.Series(self.levels)), list(positions), default=-1
+            keys.filter(is_first), is_first.arg_true(), default=len(keys)
         )
-        return np.asarray(np.equal.outer(codes.to_numpy(), positions))
+        return np.asarray(np.equal.outer(codes.to_numpy(), range(len(keys))))
 
 
 def levels_of(cells: pl.Series) -> pl.Series:
     """The cells as category levels, spelled alike whatever kind of file they came from."""
-    text = clean_text(cells).fill_null("").str.replace(r"^(-?\d+)\.0$", "${1}")
+    text = without_zero_decimals(clean_text(cells).fill_null(""))
     return text.str.replace(r"(?i)^true$", "true").str.replace(r"(?i)^false$", "false")
 
 
@@ -169,10 +171,7 @@ class Encoding:
             for name in self.used
         }
         if absent := [name for name, match in found.items() if match is None]:
-            raise InputError(
-                f"The new rows lack {listing(absent)}; the model needs every column it learned "
-                "from."
-            )
+            raise InputError(Message("missing_columns", columns=absent))
         return pl.DataFrame(
             [frame[match].alias(name) for name, match in found.items() if match is not None]
         )

@@ -17,6 +17,7 @@ from sklearn.preprocessing import normalize
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_text
+from fewlabel.messages import Message
 
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
@@ -41,7 +42,7 @@ class Embedding:
 def model_folder(model: str, *, download: bool) -> Path:
     """The folder of a local model, or of one from Hugging Face."""
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", "platformdirs"))):
-        raise InputError('Embeddings need an extra; install it with pip install ".[embed]".')
+        raise InputError(Message("embed_extra_missing"))
     if Path(model).is_dir():
         return Path(model).resolve()
     from huggingface_hub import snapshot_download
@@ -53,10 +54,9 @@ def model_folder(model: str, *, download: bool) -> Path:
             found = snapshot_download(model, allow_patterns=files, local_files_only=not download)
         return Path(str(found))
     except Exception as error:  # the hub's client has many kinds, from bad names to no network
-        fix = (
-            "check the name and the connection" if download else f"pass --embed {model} to fetch it"
-        )
-        raise InputError(f"{model!r} is neither a folder nor a model at hand; {fix}.") from error
+        if download:
+            raise InputError(Message("encoder_not_found", model=model)) from error
+        raise InputError(Message("encoder_not_fetched", model=model)) from error
 
 
 class SentenceEncoder:
@@ -69,9 +69,7 @@ class SentenceEncoder:
         weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
         vocabulary = folder / "tokenizer.json"
         if weights is None or not vocabulary.is_file():
-            raise InputError(
-                f"{folder} lacks model.onnx or tokenizer.json; choose an ONNX sentence encoder."
-            )
+            raise InputError(Message("encoder_incomplete", folder=folder))
         self._identity = hashlib.sha256(vocabulary.read_bytes())
         with weights.open("rb") as stream:
             self._identity.update(hashlib.file_digest(stream, "sha256").digest())
@@ -83,9 +81,7 @@ class SentenceEncoder:
                 weights, providers=["CPUExecutionProvider"]
             )
         except Exception as error:  # both raise their own plain kinds
-            raise InputError(
-                f"The model in {folder} is damaged; fetch or export it again."
-            ) from error
+            raise InputError(Message("encoder_damaged", folder=folder)) from error
 
     def embed(self, texts: Sequence[str], progress: Callable[[float], None] | None) -> Array:
         """Vectors of length one. The cache holds hashes of the texts, not the texts."""
@@ -136,7 +132,5 @@ def _open_cache() -> sqlite3.Connection:
         store.execute("PRAGMA synchronous = OFF")
         store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
     except (OSError, sqlite3.Error) as error:
-        raise InputError(
-            f"Cannot use the cache in {folder} ({error}); set FEWLABEL_CACHE to another folder."
-        ) from error
+        raise InputError(Message("cache_unusable", folder=folder, cause=str(error))) from error
     return store

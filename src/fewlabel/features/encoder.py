@@ -16,13 +16,14 @@ from fewlabel.features.columns import CategoryColumn, Encoding, IgnoredColumn, T
 from fewlabel.features.frame import as_frame, has_names
 from fewlabel.features.roles import ColumnDetector
 from fewlabel.features.scaling import Scaler
+from fewlabel.messages import Message
 
 
 def read_table(estimator: BaseEstimator, X: Data, *, reset: bool) -> pl.DataFrame:
     """``X`` as a frame. A dataframe is matched by name, anything else by position."""
     frame = as_frame(X)
     if frame.is_empty():
-        raise InputError("The table has no rows or no columns.")
+        raise InputError(Message("empty_table"))
     if reset:
         validate_data(
             estimator, frame if has_names(X) else np.empty((1, frame.width)), skip_check_array=True
@@ -30,8 +31,12 @@ def read_table(estimator: BaseEstimator, X: Data, *, reset: bool) -> pl.DataFram
     elif not (has_names(X) and hasattr(estimator, "feature_names_in_")):
         if frame.width != estimator.n_features_in_:
             raise InputError(
-                f"X has {frame.width} features, but {type(estimator).__name__} is expecting "
-                f"{estimator.n_features_in_} features as input."
+                Message(
+                    "feature_count",
+                    found=frame.width,
+                    estimator=type(estimator).__name__,
+                    expected=estimator.n_features_in_,
+                )
             )
         names = getattr(estimator, "feature_names_in_", [f"x{i}" for i in range(frame.width)])
         frame = frame.rename(dict(zip(frame.columns, names, strict=True)))
@@ -45,20 +50,18 @@ def decide_encoding(
     detector = ColumnDetector(decimal, day_first)
     encoding = Encoding(detector.detect(frame, roles))
     if not encoding.used:
-        reasons = "; ".join(
-            f"{c.name!r} is {c.reason}" for c in encoding.of_kind(IgnoredColumn)[:5]
-        )
-        raise InputError(
-            f"No column can be learned from in these {len(frame):,} samples ({reasons}); add "
-            "columns that describe each row."
-        )
+        reasons = [
+            Message("ignored_column", column=column.name, reason=column.reason)
+            for column in encoding.of_kind(IgnoredColumn)
+        ]
+        raise InputError(Message("no_usable_column", n_rows=len(frame), reasons=reasons))
     return encoding, detector.notices
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turn a raw table into numbers. It uses no labels.
 
-    Numbers are tamed (see `Scaler`) and standardized, and a missing one becomes the median.
+    Numbers are compressed by ``arcsinh`` and standardized, and a missing one becomes the median.
     Categories are one-hot. A date gives its time, season, weekend and hour. Text becomes TF-IDF,
     which makes the result sparse. Constant columns, IDs and row numbers are ignored. Numbers and
     dates may be text, as people type them. New rows reuse every decision.

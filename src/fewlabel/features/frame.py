@@ -1,5 +1,8 @@
 """Any table as a Polars frame, and any cell as trimmed text."""
 
+import re
+from typing import TypeVar
+
 import narwhals as nw
 import numpy as np
 import polars as pl
@@ -7,7 +10,11 @@ from sklearn.utils import check_array
 
 from fewlabel.core import Array, Data, is_missing
 
+_Text = TypeVar("_Text", str, pl.Series)
+
 _MISSING_WORDS = ["", "?", "？", "na", "n/a", "#n/a", "nan", "null"]
+# A whole number with zeros for decimals. Three zeros after a comma are more likely thousands.
+_WHOLE_NUMBER = r"^(-?\d+)(?:\.0+|,0{1,2}|,0{4,})$"
 
 
 def has_names(X: Data) -> bool:
@@ -47,12 +54,23 @@ def _from_array(values: Array) -> pl.Series:
     )
 
 
+def without_zero_decimals(text: _Text) -> _Text:
+    """The one rule by which ``1.0`` is ``1``, for labels, categories and IDs alike.
+
+    >>> [without_zero_decimals(text) for text in ("1.0", "-2,00", "1.10", "1,000", "v1.0")]
+    ['1', '-2', '1.10', '1,000', 'v1.0']
+    """
+    if isinstance(text, str):
+        return re.sub(_WHOLE_NUMBER, r"\1", text)
+    return text.str.replace(_WHOLE_NUMBER, "${1}")
+
+
 def as_text(column: pl.Series) -> pl.Series:
     """The cells as they would be typed: the number 3.0 is ``3``, and a date has no midnight."""
     if column.dtype == pl.Duration:
         column = column.dt.total_milliseconds() / 1_000
     if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        return without_zero_decimals(column.fill_nan(None).cast(pl.String))
     if column.dtype == pl.Datetime:
         return column.cast(pl.String).str.replace(r"(?: 00:00:00)?\.0+$", "")
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
@@ -65,3 +83,8 @@ def clean_text(column: pl.Series) -> pl.Series:
     """The cells as trimmed text, with null wherever they spell a missing value."""
     text = as_text(column).str.strip_chars()
     return text.set(text.str.to_lowercase().is_in(_MISSING_WORDS).fill_null(False), None)
+
+
+def as_key(column: pl.Series) -> pl.Series:
+    """The cells as text that outlasts a change of format: trimmed, and with ``1.0`` as ``1``."""
+    return without_zero_decimals(as_text(column).fill_null("").str.strip_chars())

@@ -48,8 +48,10 @@ class Profile:
     def changed_columns(self, encoding: Encoding, counts: tuple[Array, ...]) -> list[str]:
         """The columns in which over a quarter of the rows have moved, beyond chance."""
         texts = [column.name for column in encoding.of_kind(TextColumn)]
-        names = [column.name for column in (*encoding.numeric, *encoding.of_kind(CategoryColumn))]
-        names[len(encoding.numeric) : len(encoding.numeric)] = [" + ".join(texts)] * bool(texts)
+        names = [column.name for column in encoding.numeric]
+        if texts:
+            names.append(" + ".join(texts))
+        names += [column.name for column in encoding.of_kind(CategoryColumn)]
         changed = []
         for name, old, new in zip(names, self.counts, counts, strict=True):
             shares, n = old / old.sum(), max(new.sum(), 1)

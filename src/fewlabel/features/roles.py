@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from fewlabel.core import Array
-from fewlabel.errors import Notice, listing, unknown
+from fewlabel.errors import Notice, unknown
 from fewlabel.features.columns import (
     CategoryColumn,
     Column,
@@ -23,6 +23,7 @@ from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import as_text, clean_text
 from fewlabel.features.numbers import check_decimal_mark, decimal_evidence, parse_numbers
 from fewlabel.features.text import UNSPACED, learn_vocabulary
+from fewlabel.messages import Message
 
 ROLES = ("number", "category", "date", "text", "ignored")
 MAX_LEVELS = 100
@@ -81,9 +82,9 @@ class ColumnDetector:
         column = NumberColumn(present.name, self._mark(present.name), _unit(sample))
         numbers = column.parse(sample)
         # A word for "missing", such as a dash, may fill many cells but is only one value.
-        n_values = numbers.drop_nulls().n_unique()
-        if numbers.count() >= _READABLE * len(sample) or n_values >= 0.9 * sample.n_unique():
-            if numbers.is_between(19_000_101, 20_991_231).all() and _are_dates(as_text(sample)):
+        numbers = numbers.drop_nulls()
+        if len(numbers) >= _READABLE * len(sample) or numbers.n_unique() >= 0.9 * sample.n_unique():
+            if _could_be_days(numbers.to_numpy()) and _are_dates(as_text(sample)):
                 return "date"
             values = column.parse(present).drop_nulls().to_numpy()
             if _are_serial_numbers(values, present.name):
@@ -113,15 +114,18 @@ class ColumnDetector:
             if len(strays):
                 self._say(
                     "stray_text",
-                    f"{name!r} holds numbers, so its {len(strays):,} other cells "
-                    f"({listing(strays.unique(maintain_order=True), 3)}) count as missing.",
+                    Message(
+                        "stray_cells",
+                        column=name,
+                        n=len(strays),
+                        cells=list(strays.unique(maintain_order=True)),
+                    ),
                 )
             commas = present.filter(present.str.contains(",", literal=True))
             if self._marks[name] == "?" and len(commas) and not self._mark_is_known:
                 self._say(
                     "decimal_mark",
-                    f"The comma in {commas[0]!r} ({name!r}) was read as a thousands separator; if "
-                    "it is a decimal comma, pass --decimal ','.",
+                    Message("comma_read_as_thousands", cell=commas[0], column=name),
                 )
         return column
 
@@ -132,12 +136,11 @@ class ColumnDetector:
             if day_first is None:
                 self._say(
                     "date_order",
-                    f"Dates such as {present[0]!r} in {present.name!r} could have the day or the "
-                    "month first, and were read day first; pass --day-first or --month-first.",
+                    Message("read_day_first", cell=present[0], column=present.name),
                 )
         return DateColumn(present.name, day_first is not False)
 
-    def _say(self, code: str, message: str) -> None:
+    def _say(self, code: str, message: Message) -> None:
         self.notices.append(Notice(code, message))
 
 
@@ -158,6 +161,11 @@ def _unit(sample: pl.Series) -> str:
     if len(units) < _READABLE * len(sample) or units.n_unique() > 1:
         return ""
     return "" if parse_numbers(sample).count() >= len(units) else str(units[0])
+
+
+def _could_be_days(numbers: Array) -> bool:
+    """Whether all are in the range of dates that are written like 20261231."""
+    return bool(((numbers >= 19_000_101) & (numbers <= 20_991_231)).all())
 
 
 def _are_dates(sample: pl.Series) -> bool:

@@ -10,9 +10,11 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils import get_tags
 
 from fewlabel.core import Array, Data, blank_aware, fit_weighted, is_missing, take_rows
+from fewlabel.core.base import nested_params
 from fewlabel.folds.split import Fold
 
 _ABSENT = 1e-12  # the probability of a class that a fold never saw
+_PRIOR_PARAMETERS = ("priors", "class_prior")
 
 
 def class_scores(fitted: BaseEstimator, X: Data, classes: Array) -> Array:
@@ -43,6 +45,7 @@ def _fit_fold(
 ) -> tuple[BaseEstimator, Data]:
     """A copy of the estimator fitted on one fold's labels, and the test rows' input for it."""
     train, test = fold
+    all_labels = y
     if transductive:
         rows = np.arange(len(y))
         y = np.where(np.isin(rows, train), y, np.nan)
@@ -54,11 +57,29 @@ def _fit_fold(
         X_test = sparse.eye_array(len(y), format="csr")[test]
     elif tags.input_tags.pairwise:
         X_train, X_test = X_train[:, rows], X_test[:, rows]
-    given = np.array(y[~is_missing(y)].tolist())
-    if tags.estimator_type == "classifier" and (given == given[0]).all():
-        return DummyClassifier().fit(given, given), test  # nothing to choose between
+    present = _distinct_labels(y)
+    if tags.estimator_type == "classifier" and len(present) == 1:
+        return DummyClassifier().fit(present, present), test  # nothing to choose between
     weights = None if sample_weight is None else sample_weight[rows]
-    return fit_weighted(blank_aware(estimator), X_train, y, weights), X_test
+    copy = blank_aware(estimator)
+    if tags.estimator_type == "classifier":
+        _narrow_priors(copy, np.isin(_distinct_labels(all_labels), present))
+    return fit_weighted(copy, X_train, y, weights), X_test
+
+
+def _distinct_labels(y: Array) -> Array:
+    return np.unique(np.array(y[~is_missing(y)].tolist()))
+
+
+def _narrow_priors(estimator: BaseEstimator, is_present: Array) -> None:
+    """Where a fold lacks some classes, leave the estimator only the priors of the others."""
+    if is_present.all():
+        return
+    for name in _PRIOR_PARAMETERS:
+        for key, priors in nested_params(estimator, name).items():
+            if np.shape(priors) == is_present.shape:
+                kept = np.asarray(priors, dtype=float)[is_present]
+                estimator.set_params(**{key: kept / kept.sum()})
 
 
 def out_of_fold(

@@ -10,8 +10,9 @@ from sklearn.model_selection import BaseCrossValidator, TimeSeriesSplit
 from sklearn.utils import check_random_state
 
 from fewlabel.core import Array, Data, Seed, take_rows
-from fewlabel.core.blanks import as_vector, find_blanks
+from fewlabel.core.blanks import as_vector, find_blanks, is_auto
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 Fold: TypeAlias = tuple[Array, Array]
 """The positions of the training rows and of the test rows."""
@@ -64,9 +65,7 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
         blank = self._blanks(y)
         labeled, unlabeled = np.flatnonzero(~blank), np.flatnonzero(blank)
         if len(labeled) < 2:
-            raise InputError(
-                f"Cross-validation needs two labeled rows, but got n_samples={len(labeled)}."
-            )
+            raise InputError(Message("too_few_to_split", n_labels=len(labeled)))
         if isinstance(self.cv, Iterable):
             for train, test in self.cv:
                 yield np.asarray(train), np.asarray(test)[~blank[test]]
@@ -97,18 +96,18 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
 
     def _splitter(self) -> BaseCrossValidator:
         if not hasattr(self.cv, "split"):
-            raise InputError(f"cv must be a number or a scikit-learn splitter, not {self.cv!r}.")
+            raise InputError(Message("bad_cv", value=self.cv))
         return self.cv
 
     def _blanks(self, y: Array) -> Array:
         is_numeric = y.dtype.kind == "f" and (y[np.isfinite(y)] % 1 != 0).any()
-        automatic = isinstance(self.missing_label, str) and self.missing_label == "auto"
-        return find_blanks(y, None if is_numeric and automatic else self.missing_label)
+        minus_one_is_a_number = is_numeric and is_auto(self.missing_label)
+        return find_blanks(y, None if minus_one_is_a_number else self.missing_label)
 
     def _deal(self, given: Array, groups: Array | None) -> Iterator[Fold]:
         """Sort by label and deal the rows out like cards; a group goes whole to one fold."""
         if self.cv < 2:
-            raise InputError(f"cv must be at least 2, not {self.cv}.")
+            raise InputError(Message("too_few_folds", value=self.cv))
         order = check_random_state(self.random_state).permutation(len(given))
         # Classes go by first appearance, so that their spelling does not change the folds.
         _, first, codes = np.unique(given, return_index=True, return_inverse=True)
@@ -119,7 +118,7 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
         )
         sizes = np.bincount(units)
         if len(sizes) < 2:
-            raise InputError("All labeled rows are in one group; label rows of another group too.")
+            raise InputError(Message("one_group"))
         in_order = units[order][np.sort(np.unique(units[order], return_index=True)[1])]
         fold_sizes, fold_of = np.zeros(min(self.cv, len(sizes))), np.empty(len(sizes), dtype=int)
         for unit in in_order[np.argsort(-sizes[in_order], kind="stable")]:

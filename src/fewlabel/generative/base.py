@@ -24,6 +24,7 @@ from fewlabel.core import (
 from fewlabel.core.base import row_weights
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
+from fewlabel.messages import Message
 
 Statistics: TypeAlias = tuple[Array, ...]
 """Sums over rows from which the parameters follow. The first is each component's total weight."""
@@ -41,7 +42,7 @@ class GenerativeClassifier(SemiSupervisedClassifier):
     components_per_class: int
     hold_shares: bool | str
     max_iter: int
-    tol: float
+    tol: float | None
     random_state: Seed
 
     @abstractmethod
@@ -74,7 +75,7 @@ class GenerativeClassifier(SemiSupervisedClassifier):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit the labeled rows, then refine the model with the blank ones."""
         if self.unlabeled_weight < 0 or self.components_per_class < 1:
-            raise InputError("unlabeled_weight must be 0 or more, components_per_class 1 or more.")
+            raise InputError(Message("bad_mixture_options"))
         X = self._validate(X, reset=True)
         labels = self._read_labels(X, y)
         weights = self._row_weights(labels, sample_weight)
@@ -100,7 +101,7 @@ class GenerativeClassifier(SemiSupervisedClassifier):
     def _row_weights(self, labels: Labels, sample_weight: Data) -> Array:
         weights = row_weights(sample_weight, len(labels.codes))
         if labels.known.any() and not weights[labels.known].any():
-            raise InputError("Every labeled row has zero weight; give one a positive weight.")
+            raise InputError(Message("labels_weigh_nothing"))
         return np.where(labels.known, weights, weights * self.unlabeled_weight)
 
     def _choose_shares(self, labels: Labels, weights: Array) -> None:
@@ -150,21 +151,22 @@ class GenerativeClassifier(SemiSupervisedClassifier):
         blank = ~labels.known & (weights > 0)
         if self._held_shares is not None and blank.any():
             # A wrong model lets one class swallow the others. Holding the shares prevents that.
-            scores = self._by_class(joint[blank])
-            self._offsets += share_offsets(scores + self._offsets, self._held_shares, n_iter=2)
-        joint += self._offsets[:, None]
+            scores = self._by_class(joint) + self._offsets
+            self._offsets += share_offsets(scores, self._held_shares, weights=blank, n_iter=2)
+        joint += np.repeat(self._offsets, self.components_per_class)
         given = np.flatnonzero(labels.known)
-        other_class = labels.codes[given, None] != np.arange(len(self.classes_))
-        joint[given] = np.where(other_class[:, :, None], -np.inf, joint[given])
-        return np.asarray(softmax(joint.reshape(len(joint), -1), axis=1))
+        owners = np.arange(joint.shape[1]) // self.components_per_class
+        joint[given] = np.where(labels.codes[given, None] == owners, joint[given], -np.inf)
+        return np.asarray(softmax(joint, axis=1))
 
     def _log_joint(self, X: Matrix) -> Array:
-        joint = self._log_likelihood(X) + np.log(self.weights_)
-        return np.asarray(joint.reshape(X.shape[0], len(self.classes_), -1))
+        """``log p(x, component)``, stored by column: sums over a few classes are then fast."""
+        return np.asarray(np.asfortranarray(self._log_likelihood(X)) + np.log(self.weights_))
 
-    @staticmethod
-    def _by_class(joint: Array) -> Array:
-        return joint[:, :, 0] if joint.shape[2] == 1 else np.asarray(logsumexp(joint, axis=2))
+    def _by_class(self, joint: Array) -> Array:
+        if self.components_per_class == 1:
+            return joint
+        return np.asarray(logsumexp(joint.reshape(len(joint), len(self.classes_), -1), axis=2))
 
     def _class_scores(self, X: Matrix) -> Array:
         return np.asarray(self._by_class(self._log_joint(X)) + self._offsets)

@@ -12,6 +12,7 @@ from fewlabel.core import Array, Data, Labels, Matrix, Seed
 from fewlabel.errors import InputError
 from fewlabel.generative.base import Statistics
 from fewlabel.generative.incremental import IncrementalClassifier
+from fewlabel.messages import Message
 
 
 class DiscreteNB(IncrementalClassifier):
@@ -28,7 +29,7 @@ class DiscreteNB(IncrementalClassifier):
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
         max_iter: int = 200,
-        tol: float = 1e-3,
+        tol: float | None = 1e-3,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
@@ -61,7 +62,7 @@ class DiscreteNB(IncrementalClassifier):
 
     def _smoothing(self) -> Array:
         if np.min(self.alpha) < 0:
-            raise InputError(f"alpha must not be negative, but is {self.alpha}.")
+            raise InputError(Message("negative_alpha", value=self.alpha))
         return np.asarray(np.maximum(self.alpha, 1e-10))  # zero would make the logarithms infinite
 
     def _statistics(self, X: Matrix, responsibilities: Array) -> Statistics:
@@ -157,7 +158,7 @@ class BernoulliNB(DiscreteNB):
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
         max_iter: int = 200,
-        tol: float = 1e-3,
+        tol: float | None = 1e-3,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
@@ -240,7 +241,7 @@ class CategoricalNB(DiscreteNB):
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
         max_iter: int = 200,
-        tol: float = 1e-3,
+        tol: float | None = 1e-3,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:

@@ -3,7 +3,6 @@
 from typing import Self
 
 import numpy as np
-from scipy import linalg
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
@@ -12,6 +11,19 @@ from fewlabel.core import Array, Data, Labels, Seed
 from fewlabel.errors import InputError
 from fewlabel.generative.base import Statistics
 from fewlabel.generative.gaussian import GaussianClassifier
+from fewlabel.messages import Message
+
+_NEGLIGIBLE = 1e-9
+
+
+def squared_mahalanobis(X: Array, means: Array, whitenings: Array) -> Array:
+    """``|(x - mean) @ whitening|²`` for each row and Gaussian, shape (n_rows, n_gaussians)."""
+    columns = np.vstack([X.T, np.ones(len(X))])  # with the ones, a product subtracts the mean too
+    distances = np.empty((len(means), len(X)))
+    for distance, mean, whitening in zip(distances, means, whitenings, strict=True):
+        whitened = np.column_stack([whitening.T, -mean @ whitening]) @ columns
+        np.einsum("ij,ij->j", whitened, whitened, out=distance)
+    return distances.T
 
 
 class DiscriminantAnalysis(GaussianClassifier):
@@ -27,16 +39,22 @@ class DiscriminantAnalysis(GaussianClassifier):
             own = [clone(self.covariance_estimator).fit(rows).covariance_ for rows in classes]
             self._fixed = np.repeat(own, self.components_per_class, axis=0)
 
-    def _shrunk(self, covariance: Array, pooled: Array, shrinkage: float) -> Array:
+    def _shrunk(self, covariances: Array, pooled: Array, shrinkage: Array) -> Array:
+        """A stack of covariances, each moved toward the target by its own share."""
         target = np.diag(self._target(np.diag(pooled)))
-        return np.asarray((1 - shrinkage) * covariance + shrinkage * target)
+        shrinkage = shrinkage[:, None, None]
+        return np.asarray((1 - shrinkage) * covariances + shrinkage * target)
 
-    def _whiten(self, covariance: Array) -> tuple[Array, float]:
-        """``W`` with ``Wᵀ Σ W = I``, and the log of the density's normalizing constant."""
+    def _whiten(self, covariance: Array) -> tuple[Array, Array]:
+        """``W`` with ``Wᵀ Σ W = I``, and the log of the density's normalizing constant.
+
+        It takes a stack of covariances too. The algebra is NumPy's, as are the products around
+        it: SciPy's has a thread pool of its own, and switching between the two is slow.
+        """
         # A trace of each column's variance keeps constant and dependent columns invertible.
-        root = linalg.cholesky(covariance + np.diag(1e-12 * self._unit()), lower=True)
-        whitening = linalg.solve_triangular(root, np.eye(len(root)), lower=True).T
-        return whitening, float(-np.log(np.diag(root)).sum() - len(root) * np.log(2 * np.pi) / 2)
+        root = np.linalg.cholesky(covariance + np.diag(1e-12 * self._unit()), upper=True)
+        log_volume = np.log(np.diagonal(root, axis1=-2, axis2=-1)).sum(axis=-1)
+        return np.linalg.inv(root), -log_volume - root.shape[-1] * np.log(2 * np.pi) / 2
 
     def decision_function(self, X: Data) -> Array:
         """Each class's log score; for two classes, the log odds of the second."""
@@ -98,7 +116,7 @@ random_state, missing_label
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
         max_iter: int = 200,
-        tol: float = 1e-3,
+        tol: float | None = 1e-3,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
@@ -121,11 +139,11 @@ random_state, missing_label
         super().fit(X, y, sample_weight)
         most = min(len(self.means_) - 1, self.n_features_in_)
         if self.n_components is not None and self.n_components > most:
-            raise InputError(f"n_components cannot be larger than {most} here.")
+            raise InputError(Message("too_many_components", most=most))
         self._n_features_out = self.n_components or most
         self.priors_, self.xbar_ = self.class_prior_, self.weights_ @ self.means_
         between = np.sqrt(self.weights_)[:, None] * (self.means_ - self.xbar_) @ self._whitening
-        _, lengths, directions = linalg.svd(between, full_matrices=False)
+        _, lengths, directions = np.linalg.svd(between, full_matrices=False)
         scalings = self._whitening @ directions[:most].T
         # A direction's sign is arbitrary; fix it so that equal fits give equal projections.
         self.scalings_ = scalings * np.where((self.means_[-1] - self.xbar_) @ scalings < 0, -1, 1)
@@ -159,7 +177,7 @@ random_state, missing_label
         counts, centers = self._moments(statistics)
         pooled = (statistics[2] - (centers.T * counts) @ centers) / counts.sum()
         spare_rows = np.array([max(counts.sum() - len(counts), 0)])
-        self.covariance_ = self._shrunk(pooled, pooled, self._shrinkage(spare_rows, len(pooled))[0])
+        (self.covariance_,) = self._shrunk(pooled, pooled, self._shrinkage(spare_rows, len(pooled)))
         if self._fixed is not None:
             self.covariance_ = np.average(self._fixed, axis=0, weights=self.weights_)
         self._whitening, self._constant = self._whiten(self.covariance_)
@@ -188,7 +206,7 @@ random_state, missing_label
 
     def _draw(self, components: Array, rng: np.random.RandomState) -> Array:
         noise = rng.standard_normal((len(components), self.n_features_in_))
-        return np.asarray(self.means_[components] + noise @ linalg.inv(self._whitening))
+        return np.asarray(self.means_[components] + noise @ np.linalg.inv(self._whitening))
 
 
 class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
@@ -236,7 +254,7 @@ random_state, missing_label
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
         max_iter: int = 200,
-        tol: float = 1e-3,
+        tol: float | None = 1e-3,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
@@ -258,36 +276,29 @@ random_state, missing_label
         X = X - self._origin
         scatters = []
         for weights in responsibilities.T:
-            rows = weights > 1e-9  # most rows have no part in most components
-            weighted = X[rows] * np.sqrt(weights[rows])[:, None]
+            rows = np.flatnonzero(weights > _NEGLIGIBLE)  # most rows have no part in most
+            weighted = X.take(rows, axis=0)
+            weighted *= np.sqrt(weights.take(rows))[:, None]
             scatters.append(weighted.T @ weighted)
         return responsibilities.sum(axis=0), responsibilities.T @ X, np.array(scatters)
 
     def _update(self, statistics: Statistics) -> None:
         counts, centers = self._moments(statistics)
+        width = centers.shape[1]
         own = statistics[2] / counts[:, None, None] - centers[:, :, None] * centers[:, None, :]
-        pooled, width = np.average(own, axis=0, weights=counts), centers.shape[1]
-        shrinkages = self._shrinkage(counts, width)
-        shrunk = np.array(
-            [self._shrunk(c, pooled, s) for c, s in zip(own, shrinkages, strict=True)]
-        )
+        pooled = np.average(own, axis=0, weights=counts)
+        shrunk = self._shrunk(own, pooled, self._shrinkage(counts, width))
         shrunk = shrunk if self._fixed is None else self._fixed
         self.covariance_ = (1 - self.reg_param) * shrunk + self.reg_param * np.eye(width)
-        self.whitening_, self._constants = map(
-            np.array, zip(*map(self._whiten, self.covariance_), strict=True)
-        )
+        self.whitening_, self._constants = self._whiten(self.covariance_)
         self.priors_ = self.class_prior_
 
     def _log_likelihood(self, X: Array) -> Array:
-        distances = np.empty((len(X), len(self.means_)))
-        for component, (mean, matrix) in enumerate(zip(self.means_, self.whitening_, strict=True)):
-            whitened = X @ matrix - mean @ matrix
-            distances[:, component] = np.einsum("ij,ij->i", whitened, whitened)
-        return np.asarray(self._constants - 0.5 * distances)
+        return self._constants - 0.5 * squared_mahalanobis(X, self.means_, self.whitening_)
 
     def _draw(self, components: Array, rng: np.random.RandomState) -> Array:
         rows = rng.standard_normal((len(components), self.n_features_in_))
         for component in np.unique(components):
             chosen = components == component
-            rows[chosen] = rows[chosen] @ linalg.inv(self.whitening_[component])
+            rows[chosen] = rows[chosen] @ np.linalg.inv(self.whitening_[component])
         return np.asarray(rows + self.means_[components])

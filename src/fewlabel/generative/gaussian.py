@@ -9,6 +9,7 @@ from fewlabel.core import Array, Data, Labels, Seed
 from fewlabel.errors import InputError
 from fewlabel.generative.base import GenerativeClassifier, Statistics
 from fewlabel.generative.incremental import IncrementalClassifier
+from fewlabel.messages import Message
 
 
 class GaussianClassifier(GenerativeClassifier):
@@ -29,7 +30,7 @@ class GaussianClassifier(GenerativeClassifier):
     def _start(self, X: Array, labels: Labels, weights: Array) -> None:
         valid = isinstance(self.shrinkage, Real) and 0 <= float(self.shrinkage) <= 1
         if not (valid or self.shrinkage in (None, "auto")):
-            raise InputError(f"shrinkage must be 'auto', None or 0 to 1, not {self.shrinkage!r}.")
+            raise InputError(Message("bad_shrinkage", value=self.shrinkage))
         # Moments are summed about the mean: about zero, they would cancel catastrophically.
         self._origin = np.average(X, axis=0, weights=weights)
         variances = np.average((X - self._origin) ** 2, axis=0, weights=weights)
@@ -86,8 +87,9 @@ class GaussianNB(GaussianClassifier, IncrementalClassifier):
         there are no ``priors`` and every class has equally many labels: those were not drawn
         at random.
     max_iter : int, default=200
-    tol : float, default=1e-3
-        EM stops when the responsibilities move this little on average.
+    tol : float or None, default=1e-3
+        EM stops when the responsibilities move this little on average. None takes ``max_iter``
+        steps, with no warning: stopping early limits what a wrong model learns from blank rows.
     random_state : int, RandomState or None, default=0
         For splitting a class into components, and for `sample`.
     missing_label : object, default="auto"
@@ -122,7 +124,7 @@ class GaussianNB(GaussianClassifier, IncrementalClassifier):
         components_per_class: int = 1,
         hold_shares: bool | str = "auto",
         max_iter: int = 200,
-        tol: float = 1e-3,
+        tol: float | None = 1e-3,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:

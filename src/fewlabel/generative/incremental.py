@@ -9,6 +9,7 @@ from fewlabel.core import Array, Data
 from fewlabel.core.blanks import read_labels_among
 from fewlabel.errors import InputError
 from fewlabel.generative.base import GenerativeClassifier, Statistics
+from fewlabel.messages import Message
 
 
 class IncrementalClassifier(GenerativeClassifier):
@@ -27,7 +28,7 @@ class IncrementalClassifier(GenerativeClassifier):
         labels = read_labels_among(y, self._batch_classes(classes, first), self.missing_label)
         check_consistent_length(X, labels.codes)
         if first and not labels.known.any():
-            raise InputError("The first batch needs at least one labeled row.")
+            raise InputError(Message("first_batch_unlabeled"))
         weights = self._row_weights(labels, sample_weight)
         if first:
             self.classes_ = labels.classes
@@ -55,9 +56,9 @@ class IncrementalClassifier(GenerativeClassifier):
 
     def _batch_classes(self, classes: Data, first: bool) -> Array:
         if classes is None and first:
-            raise InputError("classes must be passed on the first call to partial_fit.")
+            raise InputError(Message("classes_needed"))
         if classes is None:
             return self.classes_
         if not first and not np.array_equal(np.unique(classes), self.classes_):
-            raise InputError("classes is not the same as on the last call to partial_fit.")
+            raise InputError(Message("classes_changed"))
         return np.asarray(np.unique(classes))

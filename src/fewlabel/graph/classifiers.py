@@ -20,6 +20,7 @@ from fewlabel.core import (
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError
 from fewlabel.graph.base import GraphEstimator, LinearSystem, degrees, flag_unreached
+from fewlabel.messages import Message
 
 
 class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
@@ -220,7 +221,7 @@ class LabelSpreading(GraphClassifier):
 
     def _system(self, graph: Matrix, labels: Labels) -> LinearSystem:
         if not 0 < self.alpha < 1:
-            raise InputError(f"alpha must lie strictly between 0 and 1, not {self.alpha}.")
+            raise InputError(Message("bad_alpha", value=self.alpha))
         scaling = sparse.diags_array(1 / np.sqrt(degrees(graph)))
         spread = self.alpha * (scaling @ graph @ scaling)
         return LinearSystem(np.ones(graph.shape[0]), spread, labels.one_hot())

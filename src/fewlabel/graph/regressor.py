@@ -7,6 +7,7 @@ import numpy as np
 from fewlabel.core import Array, BlankAwareRegressor, Data
 from fewlabel.errors import InputError
 from fewlabel.graph.base import GraphEstimator, LinearSystem, degrees, flag_unreached
+from fewlabel.messages import Message
 
 
 class GraphRegressor(BlankAwareRegressor, GraphEstimator):
@@ -69,7 +70,7 @@ class GraphRegressor(BlankAwareRegressor, GraphEstimator):
     def fit(self, X: Data, y: Data) -> Self:
         """Spread the values of ``y`` over the graph of ``X``."""
         if self.smoothing <= 0:
-            raise InputError(f"smoothing must be positive, not {self.smoothing}.")
+            raise InputError(Message("bad_smoothing", value=self.smoothing))
         X = self._validate(X, reset=True)
         targets = self._read_targets(X, y)
         known, self.mean_ = ~np.isnan(targets), np.nanmean(targets)

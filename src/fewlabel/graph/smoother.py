@@ -10,6 +10,7 @@ from sklearn.utils import check_array
 from fewlabel.core import Data, Matrix
 from fewlabel.errors import InputError
 from fewlabel.graph.base import GraphEstimator, degrees, locality_order, reordered
+from fewlabel.messages import Message
 
 
 def smooth(graph: Matrix, features: Matrix, n_steps: int) -> Matrix:
@@ -65,7 +66,7 @@ class GraphSmoother(OneToOneFeatureMixin, TransformerMixin, GraphEstimator):  # 
     def fit(self, X: Data, y: Data = None, *, features: Matrix = None) -> Self:
         """Build the graph of ``X``, and smooth ``features`` (``X`` by default) over it."""
         if self.n_steps < 0:
-            raise InputError(f"n_steps must not be negative, but is {self.n_steps}.")
+            raise InputError(Message("bad_n_steps", value=self.n_steps))
         X = self._validate(X, reset=True)
         graph = self._build_graph(X)
         self.smoothed_ = smooth(

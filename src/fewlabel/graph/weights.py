@@ -13,6 +13,7 @@ from sklearn.utils import check_array
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.errors import InputError, unknown
 from fewlabel.graph.neighbors import NeighborIndex
+from fewlabel.messages import Message
 
 METRICS = ("euclidean", "cosine", "manhattan", "chebyshev", "mahalanobis", "precomputed")
 _DECAY = 4.0  # the k-th neighbor weighs exp(-4), as in Calder et al. (2020)
@@ -42,7 +43,7 @@ class Neighborhoods:
     @classmethod
     def build(cls, points: Matrix, n_neighbors: int, metric: str = "euclidean") -> Self:
         if n_neighbors < 1:
-            raise InputError(f"n_neighbors must be at least 1, not {n_neighbors}.")
+            raise InputError(Message("bad_n_neighbors", value=n_neighbors))
         if sparse.issparse(points):
             radii = sparse.linalg.norm(points, axis=1)
         else:
@@ -109,7 +110,7 @@ class GraphBuilder:
         if kernel not in ("knn", "rbf") and not callable(kernel):
             raise unknown("kernel", str(kernel), ("knn", "rbf"))
         if gamma is not None and gamma <= 0:
-            raise InputError(f"gamma must be positive or None, not {gamma}.")
+            raise InputError(Message("bad_gamma", value=gamma))
         self.n_neighbors, self.metric, self.kernel = n_neighbors, metric, kernel
         self.gamma, self.n_jobs = gamma, n_jobs
         self.order: Array | None = None
@@ -120,10 +121,10 @@ class GraphBuilder:
         if self.metric == "precomputed" or callable(self.kernel):
             graph = _checked_weights(self.kernel(X, X) if callable(self.kernel) else X)
             if graph.shape[0] != graph.shape[1]:
-                raise InputError(f"A precomputed graph must be square, not {graph.shape}.")
+                raise InputError(Message("graph_not_square", shape=graph.shape))
             return (graph + graph.T) / 2
         if sparse.issparse(X) and self.metric in ("chebyshev", "mahalanobis"):
-            raise InputError(f"The {self.metric} metric needs dense input; reduce X or use cosine.")
+            raise InputError(Message("metric_needs_dense", metric=self.metric))
         if self.metric == "mahalanobis":
             self._whitening = _whitening(X)
         search_metric = self.metric if self.metric in ("manhattan", "chebyshev") else "euclidean"
@@ -165,7 +166,7 @@ class GraphBuilder:
 def _checked_weights(X: Matrix) -> Matrix:
     weights = sparse.csr_array(X, dtype=float, copy=True)
     if (weights.data < 0).any():
-        raise InputError("Negative values in data: a precomputed graph holds similarities.")
+        raise InputError(Message("negative_similarities"))
     weights.eliminate_zeros()
     return weights
 

@@ -8,6 +8,7 @@ from sklearn.metrics import brier_score_loss, log_loss
 from fewlabel.core import Array, Data, Labels
 from fewlabel.core.blanks import read_labels, read_labels_among
 from fewlabel.errors import InputError, unknown
+from fewlabel.messages import Message
 from fewlabel.metrics.intervals import Interval, proportion_interval
 
 
@@ -96,12 +97,10 @@ def reliability(
         probabilities = np.column_stack([1 - probabilities, probabilities])
         label = labels.classes[-1] if label is None else label
     if probabilities.shape != (len(labels.codes), len(labels.classes)):
-        raise InputError(
-            "y_prob needs a row for each row and a column for each class; pass classes."
-        )
+        raise InputError(Message("bad_probability_shape"))
     probabilities, codes = probabilities[labels.known], labels.codes[labels.known]
     if not len(codes) or not (np.abs(probabilities - 0.5) <= 0.5).all():
-        raise InputError("Calibration needs labeled rows, and probabilities between 0 and 1.")
+        raise InputError(Message("bad_probabilities"))
     if label is None:
         claimed, hits = probabilities.max(axis=1), probabilities.argmax(axis=1) == codes
     elif label in (names := labels.classes.tolist()):

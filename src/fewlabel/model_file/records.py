@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.auto import predictors
+from fewlabel.auto import operations
 from fewlabel.auto.blend import ClassBlend, NumberBlend
 from fewlabel.auto.model import Model, Step
 from fewlabel.core import Array
@@ -18,6 +18,7 @@ from fewlabel.features.embeddings import Embedding
 from fewlabel.features.profile import Profile
 from fewlabel.graph import NeighborIndex
 from fewlabel.graph.weights import Neighborhoods
+from fewlabel.messages import Message
 from fewlabel.metrics import Interval
 
 # These names, and the names of their fields, are the file format.
@@ -38,14 +39,15 @@ KINDS: dict[str, type] = {
     "embedding": Embedding,
     "neighborhoods": Neighborhoods,
     "neighbor_index": NeighborIndex,
-    "words": predictors.Words,
-    "linear": predictors.Linear,
-    "unit_length": predictors.UnitLength,
-    "joined": predictors.Joined,
-    "kernel": predictors.Kernel,
-    "quadratic": predictors.Quadratic,
-    "forest": predictors.Forest,
-    "log_probability": predictors.LogProbability,
+    "words": operations.Words,
+    "linear": operations.Linear,
+    "half_ranks": operations.HalfRanks,
+    "unit_length": operations.UnitLength,
+    "joined": operations.Joined,
+    "kernel": operations.Kernel,
+    "quadratic": operations.Quadratic,
+    "forest": operations.Forest,
+    "log_probability": operations.LogProbability,
 }
 _NAMES = {kind: name for name, kind in KINDS.items()}
 
@@ -66,7 +68,7 @@ def encode(value: Any, store: Callable[[Array], str]) -> Any:
         parts = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
         return {"kind": "sparse"} | {name: encode(part, store) for name, part in parts.items()}
     if type(value) not in _NAMES:
-        raise InputError("A model file cannot hold this method; use the default one, or pickle it.")
+        raise InputError(Message("cannot_store_estimator"))
     return {"kind": _NAMES[type(value)]} | {
         f.name: encode(getattr(value, f.name), store) for f in fields(value)
     }

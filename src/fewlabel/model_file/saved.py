@@ -13,16 +13,18 @@ import polars as pl
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.auto import AutoClassifier, AutoRegressor
+from fewlabel.auto import AutoEstimator, estimator_for
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features.embeddings import Embedding
+from fewlabel.messages import Message
+from fewlabel.model_file.migrations import FORMAT, migrated
 from fewlabel.model_file.records import decode, encode
 from fewlabel.tables import replacing
 from fewlabel.version import __version__
 
-FORMAT = 1
 _MAX_UNZIPPED = 8_000_000_000
+_LABEL_TYPES = {"i": "integer", "u": "integer", "f": "float", "b": "boolean", "U": "text"}
 _SHARED = ("model_", "profile_", "unlabeled_helped_", "n_features_in_")
 _STORED = {
     "classification": (*_SHARED, "class_prior_", "accuracy_", "labels_only_accuracy_"),
@@ -40,7 +42,8 @@ class Usage:
     label_type : "text", "integer", "float" or "boolean"
     blank, exact_labels, decimal : how labels that are already there are read
     balanced : whether the classes weigh equally in the decision
-    review_below : predictions under this confidence are marked for review; None adds no marks
+    marks_review : whether the predictions that are not accepted are marked for review
+    accept_from : the lowest confidence that is accepted, if any is
     digits : the decimals that predicted numbers are rounded to
     """
 
@@ -50,31 +53,26 @@ class Usage:
     exact_labels: bool = False
     decimal: str = "."
     balanced: bool = False
-    review_below: float | None = None
+    marks_review: bool = False
+    accept_from: float | None = None
     digits: int = 15
 
 
-def save(
-    model: AutoClassifier | AutoRegressor, path: str | os.PathLike[str], usage: Usage | None = None
-) -> None:
+def save(model: AutoEstimator, path: str | os.PathLike[str], usage: Usage | None = None) -> None:
     """Write a fitted model to a file that `load` and ``fewlabel predict`` read.
 
     The file holds the training rows in a transformed form, so guard it as you guard the data.
     """
-    if not isinstance(model, AutoClassifier | AutoRegressor):
-        raise InputError(
-            f"A model file holds AutoClassifier or AutoRegressor; pickle a {type(model).__name__}."
-        )
+    if not isinstance(model, AutoEstimator):
+        raise InputError(Message("cannot_save_kind", kind=type(model).__name__))
     check_is_fitted(model, "model_")
-    task = "classification" if isinstance(model, AutoClassifier) else "regression"
+    task = model.task.name
     classes = getattr(model, "classes_", np.array([]))
-    if classes.dtype.kind not in "iufbU":
-        raise InputError(
-            "A model file holds classes that are text, numbers or booleans; convert them."
-        )
-    label_type = {"i": "integer", "u": "integer", "f": "float", "b": "boolean"}.get(
-        classes.dtype.kind, "text"
-    )
+    if len(classes) == 1:
+        raise InputError(Message("cannot_save_one_class"))
+    if classes.dtype.kind not in _LABEL_TYPES:
+        raise InputError(Message("cannot_store_classes"))
+    label_type = _LABEL_TYPES[classes.dtype.kind]
     arrays: dict[int, tuple[str, Array]] = {}
 
     def store(array: Array) -> str:
@@ -105,55 +103,50 @@ def _new_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     return archive.open(info, "w", force_zip64=True)
 
 
-def load(path: str | os.PathLike[str]) -> AutoClassifier | AutoRegressor:
-    """Read a model that `save` or ``fewlabel fill --save`` wrote. No code in the file is run.
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read the `AutoClassifier` or `AutoRegressor` that `save` or ``fewlabel fill --save`` wrote.
 
-    It predicts as the fitted one did. What describes the training rows, such as
-    ``transduction_``, is not in the file.
+    No code in the file is run. It predicts as the fitted one did. What describes the training rows,
+    such as ``transduction_``, is not in the file.
     """
     return load_with_usage(path)[0]
 
 
-def load_with_usage(path: str | os.PathLike[str]) -> tuple[AutoClassifier | AutoRegressor, Usage]:
+def load_with_usage(path: str | os.PathLike[str]) -> tuple[AutoEstimator, Usage]:
     """`load`, with the settings for writing the predictions into a table."""
     path = Path(path)
     if not path.is_file():
-        raise InputError(f"There is no model file {path}; check the name and the folder.")
+        raise InputError(Message("no_model_file", path=path))
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_UNZIPPED:
-                raise InputError(
-                    f"{path.name} unzips to over the limit of 8 GB; fit a smaller model."
-                )
+                raise InputError(Message("model_too_large", file=path.name))
             manifest = json.loads(archive.read("model.json"))
             if manifest["format"] != "fewlabel":
                 raise ValueError("another program's file")
             if (version := manifest["format_version"]) > FORMAT:
                 raise InputError(
-                    f"{path.name} has format {version}, newer than the {FORMAT} that this release "
-                    "reads; upgrade fewlabel."
+                    Message("newer_format", file=path.name, version=version, latest=FORMAT)
                 )
+            manifest = migrated(manifest)
             usage = Usage(**manifest["usage"] | {"blank": tuple(manifest["usage"]["blank"])})
             return _restored(manifest, archive), usage
     except InputError:
         raise
     except Exception as error:  # a foreign file can fail in the ZIP, JSON, array or record layer
-        raise InputError(
-            f"{path.name} is not a whole fewlabel model file; copy it again, or make one with "
-            "fill --save."
-        ) from error
+        raise InputError(Message("damaged_model", file=path.name)) from error
 
 
-def _restored(manifest: dict[str, Any], archive: zipfile.ZipFile) -> AutoClassifier | AutoRegressor:
+def _restored(manifest: dict[str, Any], archive: zipfile.ZipFile) -> AutoEstimator:
     @cache
     def fetch(name: str) -> Array:
         with archive.open(name) as member:
             return np.asarray(np.lib.format.read_array(member, allow_pickle=False))
 
-    model = AutoRegressor() if manifest["task"] == "regression" else AutoClassifier()
+    model = estimator_for(manifest["task"])()
     for name in _STORED[manifest["task"]]:
         setattr(model, name, decode(manifest["fitted"][name.rstrip("_")], fetch))
-    if isinstance(model, AutoClassifier):
+    if manifest["classes"]:
         model.classes_ = np.array(manifest["classes"])
     if manifest["feature_names"] is not None:
         model.feature_names_in_ = np.array(manifest["feature_names"], dtype=object)

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fewlabel.core import Array, Data, Seed, take_columns, take_rows
 from fewlabel.errors import InputError, unknown
 from fewlabel.features.frame import has_names
+from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, most_confident, quotas_for
 
 
@@ -82,13 +83,9 @@ class CoTrainingClassifier(PseudoLabelClassifier):
         self._check_table(X, reset=True)
         n_views, width = len(self._learners()), self.n_features_in_
         if n_views < 2 or (self.views is not None and len(self.views) != n_views):
-            raise InputError(
-                "Co-training needs two or more views, and one estimator or one for each."
-            )
+            raise InputError(Message("bad_views"))
         if self.views is None and width < n_views:
-            raise InputError(
-                f"X has n_features={width}, too few for {n_views} views; use self-training."
-            )
+            raise InputError(Message("too_few_features", width=width, n_views=n_views))
         if self.views is None:
             dealt = np.array_split(
                 check_random_state(self.random_state).permutation(width), n_views

@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 
 from fewlabel.core import Array, BlankAwareRegressor, Data, Seed, take_rows
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabeler
 
 
@@ -84,7 +85,7 @@ class CoTrainingRegressor(BlankAwareRegressor, PseudoLabeler):
         known = ~np.isnan(targets)
         self.n_neighbors_ = min(self.n_neighbors, int(known.sum()))
         if len(self._learners()) != 2:
-            raise InputError("COREG needs one estimator, or a list of two.")
+            raise InputError(Message("bad_coreg_estimators"))
         self._teach(X, targets, known)
         self._describe_input_like(self.estimators_[0])
         self.transduction_ = np.where(known, targets, self.predict(X))

@@ -14,6 +14,7 @@ from fewlabel.core import Array, Data, Seed, SemiSupervisedClassifier, estimate_
 from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy
 from fewlabel.core.base import BlankAware
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class PseudoLabeler(MetaEstimatorMixin, BlankAware, metaclass=ABCMeta):  # type:
 
     def _teach(self, X: Data, targets: Array, known: Array) -> None:
         if self.max_iter is not None and self.max_iter < 0:
-            raise InputError(f"max_iter must be None, or 0 or more, not {self.max_iter}.")
+            raise InputError(Message("bad_max_iter", value=self.max_iter))
         self._rng = check_random_state(self.random_state)
         given, blank = Lesson(np.flatnonzero(known), targets[known]), np.flatnonzero(~known)
         self.estimators_ = [inner_copy(learner, self._rng) for learner in self._learners()]
@@ -136,10 +137,7 @@ class PseudoLabelClassifier(SemiSupervisedClassifier, PseudoLabeler):
     def _require_probabilities(self) -> None:
         for learner in self._learners():
             if not hasattr(learner, "predict_proba"):
-                raise InputError(
-                    f"{type(learner).__name__} has no predict_proba, which is needed to find "
-                    "confident rows; wrap it in CalibratedClassifierCV."
-                )
+                raise InputError(Message("needs_predict_proba", estimator=type(learner).__name__))
 
 
 def most_confident(probabilities: Array, quotas: Array, threshold: float = 0.0) -> Array:

@@ -7,6 +7,7 @@ from sklearn.utils.metaestimators import available_if
 
 from fewlabel.core import Array, Data, Seed, take_rows
 from fewlabel.errors import InputError, unknown
+from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, most_confident, quotas_for
 
 
@@ -83,7 +84,7 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         if self.criterion not in ("threshold", "k_best"):
             raise unknown("criterion", self.criterion, ("threshold", "k_best"))
         if not 0 <= self.threshold < 1 or self.k_best < 1:
-            raise InputError("threshold must be from 0 to under 1, and k_best 1 or more.")
+            raise InputError(Message("bad_self_training_options"))
 
     def _propose(
         self, X: Data, given: Lesson, blank: Array, lessons: list[Lesson]

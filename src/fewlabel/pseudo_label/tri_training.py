@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fewlabel.core import Array, Data, Seed, take_rows
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, stratified_bootstrap
 
 
@@ -75,7 +76,7 @@ class TriTrainingClassifier(PseudoLabelClassifier):
 
     def _start(self, X: Data) -> None:
         if len(self._learners()) != 3:
-            raise InputError("Tri-training needs one estimator, or a list of three.")
+            raise InputError(Message("bad_tri_training_estimators"))
         self.errors_, self._counts = np.full(3, 0.5), [0, 0, 0]
 
     def _first_lessons(self, given: Lesson, n_learners: int) -> list[Lesson]:

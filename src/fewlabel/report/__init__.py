@@ -1,4 +1,4 @@
-"""The HTML report, and its plots as functions."""
+"""Results for people and programs: summaries, JSON, the HTML report, and its plots."""
 
 from fewlabel.report.page import Page, Section, Table
 

@@ -2,16 +2,22 @@
 
 import io
 import re
-import warnings
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.errors import Notice, printable
+from fewlabel.errors import Notice
+from fewlabel.messages import printable
+from fewlabel.tables import replacing
 from fewlabel.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+# Matplotlib takes how to write text only from its global settings, so one chart has them at a time.
+_DRAWING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,11 @@ class Page:
     command: str
     seed: int
 
+    def write(self, path: Path) -> None:
+        html = self.html().encode()
+        with replacing(path) as stream:
+            stream.write(html)
+
     def html(self) -> str:
         import jinja2
 
@@ -72,12 +83,13 @@ def _svg(chart: Chart, salt: str) -> str:
     style = {
         "svg.fonttype": "none",
         "svg.hashsalt": salt,
+        "font.family": ["DejaVu Sans", "Last Resort High-Efficiency"],  # which measures any script
         "font.size": 9,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "legend.frameon": False,
     }
-    with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):  # of missing glyphs
+    with _DRAWING, matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(style)  # type: ignore[arg-type]
         figure, text = Figure((chart.width, chart.height)), io.StringIO()

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from sklearn import metrics
 
 from fewlabel.core import Array
-from fewlabel.errors import amount, printable
+from fewlabel.messages import amount, printable
 from fewlabel.metrics import Interval, Reliability
 
 _BLUE, _GRAY, _ORANGE = "#0072b2", "#8a93a0", "#d55e00"

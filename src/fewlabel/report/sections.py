@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from fewlabel.core import Array
-from fewlabel.errors import amount
 from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
 from fewlabel.evaluation.traits import Traits
 from fewlabel.graph import GraphSmoother
+from fewlabel.messages import amount, member_title
 from fewlabel.metrics import Interval, proportion_interval
 from fewlabel.report import plots
 from fewlabel.report.page import Chart, Section, Table
@@ -146,8 +146,8 @@ def errors(truth: Array, predicted: Array, scores: NumberScores, margin: float =
 def learning_curve(member: str, scores: Mapping[int, Interval], *, percent: bool) -> Section:
     return Section(
         "Would more labels help?",
-        f"The learning curve of the weightiest method ({member}). If it is still improving at the "
-        "right end, more labels will help.",
+        f"The learning curve of the weightiest method ({member_title(member)}). If it is still "
+        "improving at the right end, more labels will help.",
         [Chart(lambda ax: plots.plot_learning_curve(scores, percent=percent, ax=ax), 5.5, 2.8)],
     )
 
@@ -194,5 +194,9 @@ def members(weights: Mapping[str, float]) -> Section:
         "The methods and their weights",
         "Each method predicted every labeled row without its label, and was weighed by how well "
         "it did.",
-        tables=[Table(["Method", "Weight"], [[name, f"{weight:.0%}"] for name, weight in ranked])],
+        tables=[
+            Table(
+                ["Method", "Weight"], [[member_title(id), f"{weight:.0%}"] for id, weight in ranked]
+            )
+        ],
     )

@@ -23,6 +23,7 @@ from fewlabel.core import (
 from fewlabel.core.base import row_weights
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
+from fewlabel.messages import Message
 from fewlabel.svm.annealing import MarginProblem
 
 
@@ -102,7 +103,7 @@ class TransductiveSVC(SemiSupervisedClassifier):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit the margin. ``sample_weight`` counts on the labeled rows."""
         if self.C <= 0 or self.unlabeled_weight < 0:
-            raise InputError("C must be positive, and unlabeled_weight 0 or more.")
+            raise InputError(Message("bad_svm_options"))
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         labels = self._read_labels(X, y)
         known, codes = labels.known, labels.codes[labels.known]

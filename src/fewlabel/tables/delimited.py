@@ -13,6 +13,7 @@ import clevercsv
 import polars as pl
 
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.tables.files import detect_encoding, reading_text
 from fewlabel.tables.source import MAX_CELL, ReadOptions, Source, cell_text, first_rows
 
@@ -50,14 +51,12 @@ class DelimitedFile(Source):
                 line = n_before + reader.line_num
                 yield row, line
         except csv.Error as error:
-            cause = (
-                f"a cell longer than the limit of {MAX_CELL:,} characters, or an unclosed quote"
-                if "limit" in str(error)
-                else "a quote that is not closed where its cell ends"
-            )
-            raise InputError(
-                f"Line {line + 1:,} of {self.path.name} has {cause}; fix that cell."
-            ) from error
+            file = self.path.name
+            if "limit" in str(error):
+                message = Message("long_cell", line=line + 1, file=file, most=MAX_CELL)
+            else:
+                message = Message("unclosed_quote", line=line + 1, file=file)
+            raise InputError(message) from error
 
     def _batches(self) -> Iterator[pl.DataFrame]:
         with reading_text(self.path, self.encoding) as text:
@@ -69,7 +68,7 @@ class DelimitedFile(Source):
                     rows: list[list[str]] = []
                     # The last cell may run on past these lines.
                     for row, end in self._rows(chain(lines, text), line):
-                        rows.append(self._evened(row, number + len(rows)))
+                        rows.append(self._padded(row, number + len(rows)))
                         if end >= last:
                             break
                     columns = zip(self.headers, zip(*rows, strict=True), strict=True)
@@ -94,14 +93,20 @@ class DelimitedFile(Source):
             .struct.unnest()
         )
 
-    def _evened(self, row: list[str], number: int) -> list[str]:
+    def _padded(self, row: list[str], number: int) -> list[str]:
         width = len(self.headers)
         if len(row) == width:
             return row
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
-                f"Row {number:,} of {self.path.name} has {len(row)} cells but the header has "
-                f"{width}; put quotes around any cell that contains {self.delimiter!r}."
+                Message(
+                    "too_many_cells",
+                    row=number,
+                    file=self.path.name,
+                    n_cells=len(row),
+                    width=width,
+                    delimiter=self.delimiter,
+                )
             )
         return row[:width] + [""] * (width - len(row))
 
@@ -121,7 +126,9 @@ def _delimiter(start: str) -> str:
         if sum(mark in line for line in filled) > len(filled) / 4 or mark in "".join(filled[:1])
     ]
     widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in filled]
-    marks += [" "] * (widths.count(max(widths, key=widths.count, default=0)) > 0.9 * len(widths))
+    commonest_width = max(widths, key=widths.count, default=0)
+    if widths.count(commonest_width) > 0.9 * len(widths):
+        marks.append(" ")
     dialect = clevercsv.Detector().detect(
         "".join(lines), delimiters=[",", *marks], method="consistency"
     )

@@ -15,6 +15,7 @@ from typing import IO, cast
 import chardet
 
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs", "cp932", "cp1252")
 
@@ -30,7 +31,7 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
         with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
             yield cast(IO[bytes], stream)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path} ({_cause(error)}); check the file.") from error
+        raise InputError(Message("cannot_read", path=path, cause=_cause(error))) from error
 
 
 def detect_encoding(path: Path) -> str:
@@ -48,9 +49,7 @@ def detect_encoding(path: Path) -> str:
                 )
     encoding = chardet.detect(b" ".join(cells), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError(
-            f"{path.name} is not a text file; save it as CSV or .xlsx, or pass --encoding."
-        )
+        raise InputError(Message("not_text", file=path.name))
     return encoding
 
 
@@ -61,22 +60,21 @@ def reading_text(path: Path, encoding: str) -> Iterator[IO[str]]:
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
         except LookupError:
-            raise InputError(f"There is no encoding {encoding!r}; try utf-8 or gb18030.") from None
+            raise InputError(Message("unknown_encoding", encoding=encoding)) from None
         try:
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
         except UnicodeError as error:
             raise InputError(
-                f"{path.name} is not valid {encoding} throughout; name its encoding with "
-                "--encoding."
+                Message("wrong_encoding", file=path.name, encoding=encoding)
             ) from error
 
 
 def check_writable(path: Path) -> None:
     """Fail now if ``path`` could not be written later."""
     if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file; give another name for the output.")
+        raise InputError(Message("output_not_a_file", path=path))
     try:
         if path.exists():
             path.open("r+b").close()  # fails while Excel holds the file
@@ -135,5 +133,6 @@ def _cause(error: Exception) -> str:
 
 
 def _cannot_write(path: Path, error: OSError) -> InputError:
-    fix = "close any program that has it open" if isinstance(error, PermissionError) else "fix that"
-    return InputError(f"Cannot write {path} ({_cause(error)}); {fix}, or choose another place.")
+    if isinstance(error, PermissionError):
+        return InputError(Message("cannot_write_locked", path=path, cause=_cause(error)))
+    return InputError(Message("cannot_write", path=path, cause=_cause(error)))

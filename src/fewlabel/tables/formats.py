@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.tables import workbook
 from fewlabel.tables.delimited import DelimitedFile, write_delimited
 from fewlabel.tables.files import is_gzipped, replacing
@@ -16,7 +17,6 @@ from fewlabel.tables.source import MAX_CELL, MAX_COLUMNS, ReadOptions, Source
 _WORKBOOK, _PARQUET, _JSON_LINES = {".xlsx"}, {".parquet", ".pq"}, {".jsonl", ".ndjson"}
 _DELIMITED = {".csv", ".tsv", ".txt"}
 _UNSUPPORTED = {".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".json", ".zip", ".feather"}
-_SUPPORTED = ".csv, .tsv, .xlsx, .parquet or .jsonl"
 
 
 def split_name(path: Path) -> tuple[str, str]:
@@ -32,7 +32,7 @@ def split_name(path: Path) -> tuple[str, str]:
 def _kind(path: Path) -> str:
     kind = split_name(path)[1].lower().removesuffix(".gz")
     if kind in _UNSUPPORTED or (is_gzipped(path) and kind in _WORKBOOK | _PARQUET):
-        raise InputError(f"{path.name} is not in a supported format; use {_SUPPORTED}.")
+        raise InputError(Message("unsupported_format", file=path.name))
     return kind
 
 
@@ -50,12 +50,12 @@ def open_table(
     if path.is_dir():
         return ParquetFolder(path)
     if not path.is_file():
-        raise InputError(f"There is no file {path}; check the name and the folder.")
+        raise InputError(Message("no_such_file", path=path))
     kind = _kind(path)
     if kind in _WORKBOOK:
         return workbook.Workbook(path, options, expect)
     if options.sheet is not None:
-        raise InputError(f"{path.name} is not a workbook and has no sheets; leave out --sheet.")
+        raise InputError(Message("not_a_workbook", file=path.name))
     if kind in _PARQUET:
         return ParquetFile(path)
     if kind in _JSON_LINES:
@@ -69,18 +69,21 @@ def check_fits(path: Path, source: Source, n_rows: int = 0, longest_cell: int = 
         return
     kind = _kind(path)
     if kind not in _WORKBOOK | _PARQUET | _JSON_LINES | _DELIMITED | {_kind(source.path)}:
-        raise InputError(f"The name {path.name} picks no format; end it in {_SUPPORTED}.")
+        raise InputError(Message("unknown_extension", file=path.name))
     if longest_cell > MAX_CELL:
-        raise InputError(f"A cell is longer than the limit of {MAX_CELL:,} characters; shorten it.")
+        raise InputError(Message("cell_too_long", most=MAX_CELL))
     if kind in _WORKBOOK and (
         n_rows + source.first_row > workbook.MAX_ROWS
         or longest_cell > workbook.MAX_TEXT
         or len(source.headers) > MAX_COLUMNS - 8
     ):
         raise InputError(
-            f"A workbook holds {workbook.MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and "
-            f"{workbook.MAX_TEXT:,} characters a cell, too few for this table; write CSV or "
-            "Parquet."
+            Message(
+                "too_large_for_workbook",
+                n_rows=workbook.MAX_ROWS,
+                n_columns=MAX_COLUMNS,
+                n_characters=workbook.MAX_TEXT,
+            )
         )
 
 

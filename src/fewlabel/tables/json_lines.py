@@ -9,6 +9,7 @@ from typing import IO
 import polars as pl
 
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.tables.files import reading_text
 from fewlabel.tables.source import ReadOptions, Source, typed_column, written_names
 
@@ -28,9 +29,7 @@ class JsonLinesFile(Source):
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise InputError(
-                f"Line {number:,} of {self.path.name} is not a JSON object; put one on each line."
-            )
+            raise InputError(Message("bad_json_line", line=number, file=self.path.name))
         return record
 
     def _batches(self) -> Iterator[pl.DataFrame]:

@@ -9,6 +9,7 @@ from typing import IO
 import polars as pl
 
 from fewlabel.errors import InputError
+from fewlabel.messages import Message
 from fewlabel.tables.source import Source, written_names
 
 
@@ -34,9 +35,7 @@ class ParquetFile(Source):
         try:
             yield
         except (pl.exceptions.PolarsError, OSError) as error:
-            raise InputError(
-                f"{self.path.name} is not a whole Parquet file; export it again."
-            ) from error
+            raise InputError(Message("damaged_parquet", file=self.path.name)) from error
 
 
 class ParquetFolder(Source):
@@ -48,13 +47,11 @@ class ParquetFolder(Source):
         shown = (f for f in found if not any(p[0] in "._" for p in f.relative_to(path).parts))
         self.files = sorted(file for file in shown if file.is_file())
         if not self.files:
-            raise InputError(f"The folder {path} has no Parquet files; name a table file.")
+            raise InputError(Message("no_parquet_files", path=path))
         self.headers = ParquetFile(self.files[0]).headers
         for file in self.files:
             if ParquetFile(file).headers.keys() != self.headers.keys():
-                raise InputError(
-                    f"{file} has other columns than {self.files[0]}; give all parts the same."
-                )
+                raise InputError(Message("parts_differ", file=file, first=self.files[0]))
 
     def _batches(self) -> Iterator[pl.DataFrame]:
         for file in self.files:

@@ -11,6 +11,7 @@ from statistics import median_high
 import polars as pl
 
 from fewlabel.errors import InputError, Notice, unknown
+from fewlabel.messages import Message
 
 MAX_COLUMNS = 16_384  # as in Excel
 MAX_CELL = 1_000_000
@@ -82,7 +83,7 @@ class Source(ABC):
         """All rows at once."""
         batches = list(self.batches())
         if not sum(map(len, batches)):
-            raise InputError(f"{self.path.name} has a header but no rows; add some.")
+            raise InputError(Message("no_rows", file=self.path.name))
         return pl.concat(batches, how="diagonal_relaxed")
 
     @property
@@ -97,7 +98,7 @@ class Source(ABC):
         exact = [key for key, typed in self.headers.items() if typed.strip() == name.strip()]
         matches = exact or [key for key in self.headers if folded(key) == folded(name)]
         if len(matches) > 1:
-            raise InputError(f"{len(matches)} columns are named {name!r}; rename all but one.")
+            raise InputError(Message("ambiguous_column", n_columns=len(matches), name=name))
         if not matches:
             raise unknown("column", name, self.headers)
         return matches[0]
@@ -105,11 +106,12 @@ class Source(ABC):
     def _name_columns(self, typed: Sequence[str]) -> None:
         if len(typed) > MAX_COLUMNS:
             raise InputError(
-                f"{self.path.name} has {len(typed):,} columns and the limit is {MAX_COLUMNS:,}; "
-                "keep fewer."
+                Message(
+                    "too_many_columns", file=self.path.name, n_columns=len(typed), most=MAX_COLUMNS
+                )
             )
         if not typed:
-            raise InputError(f"{self.path.name} is empty; give a table with a header and rows.")
+            raise InputError(Message("empty_file", file=self.path.name))
         taken = {header.strip() for header in typed}
         for position, header in enumerate(typed, 1):
             name = stem = header.strip() or f"unnamed {position}"

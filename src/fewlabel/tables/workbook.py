@@ -4,7 +4,6 @@ import datetime as dt
 import math
 import re
 import tempfile
-import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -13,7 +12,8 @@ from typing import IO, Any, NamedTuple
 
 import polars as pl
 
-from fewlabel.errors import InputError, Notice, listing, unknown
+from fewlabel.errors import InputError, Notice, unknown
+from fewlabel.messages import Message
 from fewlabel.tables.delimited import DelimitedFile
 from fewlabel.tables.source import ReadOptions, Source, cell_text, first_rows, folded, typed_column
 
@@ -41,14 +41,12 @@ class Workbook(Source):
         super().__init__(path)
         self.grid: list[list[Cell]] = []
         try:
-            with warnings.catch_warnings(action="ignore"):  # about styles that we do not use
-                self._load(options.sheet, expect)
+            self._load(options.sheet, expect)
         except InputError:
             raise
         except Exception as error:  # a damaged workbook fails in the ZIP, XML or model layer
             raise InputError(
-                f"{path.name} cannot be opened as a workbook ({error}); save it again from Excel "
-                "as .xlsx, without a password."
+                Message("damaged_workbook", file=path.name, cause=str(error))
             ) from error
         width = max(map(len, self.grid), default=0)
         self.grid = [row + [Cell()] * (width - len(row)) for row in self.grid]
@@ -59,9 +57,7 @@ class Workbook(Source):
 
         with zipfile.ZipFile(self.path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_UNZIPPED:
-                raise InputError(
-                    f"{self.path.name} unzips to over the limit of 2 GB; save it as CSV."
-                )
+                raise InputError(Message("workbook_too_large", file=self.path.name))
             sheets = (n for n in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", n))
             extras = {tag for name in sheets for tag in _EXTRAS.findall(archive.read(name))}
         book = openpyxl.load_workbook(self.path, read_only=True, data_only=True)
@@ -74,13 +70,13 @@ class Workbook(Source):
         finally:
             book.close()
         if others := [name for name, head in heads.items() if name != self.sheet and any(head)]:
-            message = f"The new file has the sheet {self.sheet!r} only, not {listing(others)}."
+            message = Message("other_sheets", sheet=self.sheet, others=others)
             self.notices.append(Notice("other_sheets", message))
         if b"f" in extras:
-            message = "The new file has the last saved values of the formulas, not the formulas."
+            message = Message("formulas_dropped")
             self.notices.append(Notice("formulas", message))
         if extras - {b"f"}:
-            self.notices.append(Notice("comments", "The new file has no comments or links."))
+            self.notices.append(Notice("comments", Message("comments_dropped")))
 
     def _batches(self) -> Iterator[pl.DataFrame]:
         if rows := self.grid[self.first_row - 1 :]:

@@ -1,6 +1,5 @@
 """``fewlabel demo``: ``fill`` where the truth is known."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,29 +8,13 @@ import polars as pl
 from sklearn.datasets import load_digits
 
 from fewlabel.features.frame import as_text
+from fewlabel.report.demo_result import DemoResult
+from fewlabel.sheets.options import FillOptions
 from fewlabel.tables import open_table
 from fewlabel.tables.source import Frame
-from fewlabel.workflows.fill_result import FillResult
 from fewlabel.workflows.filling import fill_source
-from fewlabel.workflows.options import FillOptions
 
 _LABELS = 100
-
-
-@dataclass(frozen=True, kw_only=True)
-class DemoResult(FillResult):
-    true_accuracy: float
-
-    def verdict(self) -> list[str]:
-        truth = f"The hidden labels show a true accuracy of {self.true_accuracy:.1%}."
-        return [
-            f"Hid all but {self.labeled} labels of {self.rows:,} handwritten digits.",
-            *super().verdict(),
-            truth,
-        ]
-
-    def details(self) -> list[str]:
-        return ["Try it on your own table: fewlabel fill FILE --label COL"]
 
 
 def demo(**options: Any) -> DemoResult:
@@ -44,7 +27,6 @@ def demo(**options: Any) -> DemoResult:
     frame = frame.with_columns(digit=pl.Series(digits).set(pl.Series(hidden), None))
     name = Path(f"digits-{settings.seed}.csv" if settings.seed else "digits.csv")
     result = fill_source(Frame(name, frame), "digit", settings, settings.command("demo"))
-    filled = (
-        as_text(open_table(Path(str(result.output))).read()["digit_filled"]).cast(int).to_numpy()
-    )
-    return DemoResult(**vars(result), true_accuracy=float(np.mean((filled == digits)[hidden])))
+    filled = open_table(Path(str(result.output))).read()["digit_filled"]
+    is_right = as_text(filled).cast(int).to_numpy() == digits
+    return DemoResult(**vars(result), true_accuracy=float(is_right[hidden].mean()))

@@ -1,0 +1,157 @@
+"""Labeling in rounds."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_consistent_length
+
+from fewlabel.auto import AutoEstimator, Progress, Questions, estimator_for
+from fewlabel.auto.label_set import LabelSet, Origin, origins_of
+from fewlabel.auto.prepared import no_progress
+from fewlabel.auto.questions import representatives
+from fewlabel.auto.roster import prepare_views
+from fewlabel.core import Array, Data
+from fewlabel.core.base import blank_marker
+from fewlabel.core.blanks import as_vector, is_auto, is_missing
+from fewlabel.errors import InputError
+from fewlabel.messages import Message
+
+
+class ActiveLearner:
+    """Asks which rows to label, takes the answers, and updates the blend.
+
+    The work that needs no label is done once, when the learner is made, so an update takes a
+    fraction of a fit. Its result depends only on the labels and on how their rows were chosen, not
+    on the updates that came before: it is what `AutoClassifier.fit` gives for the same labels.
+
+    Parameters
+    ----------
+    X : dataframe, array, sparse matrix or list of texts
+    y : array of shape (n_rows,), default=None
+        The labels so far, with blanks. They count as a random sample, except the ``picked`` ones.
+    task : {"classification", "regression"}, default="classification"
+    groups, times, picked, progress
+        As for `AutoClassifier.fit`.
+    **options
+        For `AutoClassifier` or `AutoRegressor`, such as ``random_state``, ``roles`` or ``embed``.
+
+    Attributes
+    ----------
+    labels : LabelSet
+        The labels as they stand, with the origin of each.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, truth = load_iris(return_X_y=True)
+    >>> learner = ActiveLearner(X)
+    >>> for _ in range(3):
+    ...     rows = learner.ask(10).rows
+    ...     learner.answer(rows, truth[rows])
+    >>> bool(learner.update().score(X, truth) > 0.9)
+    True
+    """
+
+    def __init__(
+        self,
+        X: Data,
+        y: Data = None,
+        task: str = "classification",
+        *,
+        groups: Data = None,
+        times: Data = None,
+        picked: Data = None,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> None:
+        self._unfitted = estimator_for(task)(**options)
+        self._preparer, self._splitting = self._unfitted.take_table(X, y, groups, times)
+        self._progress = progress or no_progress
+        self._model: AutoEstimator | None = None
+        self._asked: dict[int, Origin] = {}
+        self._skipped: set[int] = set()
+
+        n_rows = self._preparer.table.shape[0]
+        given = np.full(n_rows, None) if y is None else as_vector(y)
+        check_consistent_length(self._preparer.table, given)
+        marker = blank_marker(self._unfitted)
+        classes, values = self._unfitted.task.read(given, marker)
+        self.labels = LabelSet(self._unfitted.task, classes, values, origins_of(picked, n_rows))
+        self._given = given.astype(object)
+        self._given[~self.labels.known] = None
+        # Whether -1 is a blank is settled now, or the answers could change its meaning.
+        has_marked_blanks = (~self.labels.known & ~is_missing(given)).any()
+        self._marker = (-1 if has_marked_blanks else None) if is_auto(marker) else marker
+
+        prepared = self._preparer.prepare(self.labels, self._progress)
+        prepare_views(prepared, self.labels, self._unfitted.estimator)
+
+    def ask(self, n: int = 20) -> Questions:
+        """Up to ``n`` blank rows to label next, which are in ``.rows``. It updates if it must.
+
+        With no labels they are representative rows. Asking again gives the same rows until some
+        are answered. Rows that were asked and passed over come back only when no others are left.
+        """
+        if self.labels.known.any():
+            questions: Questions = self.update().fit_.ask(n, self._skipped)
+        else:
+            prepared = self._preparer.prepare(self.labels, self._progress)
+            questions = Questions(start=representatives(prepared, n, self._skipped))
+        self._asked |= dict.fromkeys(questions.start.tolist(), Origin.START)
+        self._asked |= dict.fromkeys(questions.uncertain.tolist(), Origin.UNCERTAIN)
+        self._asked |= dict.fromkeys(questions.random.tolist(), Origin.RANDOM)
+        return questions
+
+    def answer(self, rows: Data, labels: Data, *, at_random: bool = False) -> None:
+        """Give, change or withdraw the labels of any rows. A mistake changes nothing.
+
+        Parameters
+        ----------
+        rows : positions in ``X``, from 0
+        labels : one for each row
+            None withdraws a label, or skips a row that was asked.
+        at_random : bool, default=False
+            Whether you drew these rows at random yourself. Otherwise rows that were not asked
+            train the model but stay out of the estimate, since their choice may be biased.
+        """
+        rows, answers = self._checked(rows, labels)
+        given = self._given.copy()
+        given[rows] = answers
+        classes, values = self.labels.task.read(given, self._marker)
+
+        origins = self.labels.origins.copy()
+        for row in rows[~self.labels.known[rows]]:  # a corrected label keeps its origin
+            origins[row] = self._asked.get(row, Origin.CHOSEN)
+        if at_random:
+            origins[rows] = Origin.RANDOM
+        self.labels = replace(self.labels, classes=classes, values=values, origins=origins)
+        self._given, self._model = given, None
+        self._skipped = {row for row in self._asked if not self.labels.known[row]}
+
+    def update(self) -> Any:
+        """An `AutoClassifier` or `AutoRegressor` for the labels so far, of which it needs one.
+
+        Later answers leave it alone.
+        """
+        if self._model is None:
+            model = copy(self._unfitted)
+            self._model = model.take_labels(
+                self._preparer, self.labels, self._splitting, self._progress
+            )
+        return self._model
+
+    def _checked(self, rows: Data, labels: Data) -> tuple[Array, Array]:
+        rows = np.atleast_1d(rows)
+        is_single = np.isscalar(labels) or labels is None
+        answers = as_vector([labels] if is_single else labels).astype(object)
+        n_rows = len(self._given)
+        if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
+            raise InputError(Message("rows_not_positions"))
+        if len(answers) != len(rows):
+            raise InputError(Message("answers_miscounted", n_rows=len(rows), n_labels=len(answers)))
+        outside = rows[(rows < 0) | (rows >= n_rows)]
+        if outside.size:
+            raise InputError(Message("no_such_row", row=outside[0], last=n_rows - 1))
+        return rows.astype(int), answers

@@ -1,0 +1,127 @@
+"""The one way in which a blend is made: from prepared rows and labels, fit the members, assess."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from fewlabel.auto.assessment import Assessment
+from fewlabel.auto.held_out import MemberScores
+from fewlabel.auto.label_set import LabelSet
+from fewlabel.auto.members import Member
+from fewlabel.auto.model import Model, Step, in_batches, needed_steps
+from fewlabel.auto.prepared import Prepared, Progress
+from fewlabel.auto.questions import Questions, choose_questions
+from fewlabel.auto.roster import choose_members
+from fewlabel.auto.validation import Splitting, Validation
+from fewlabel.core import Array
+
+_SAMPLED_BLANKS = 2_000  # on which the class shares of the predictions are measured
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A blend with all that it was made from. It is a function of ``prepared`` and ``labels``.
+
+    Attributes
+    ----------
+    labels : those of the prepared rows
+    members : those that were blended, in the order of the blend's weights
+    model : the part that predicts, which a model file holds
+    predictions : the class probabilities or numbers of the prepared rows
+    """
+
+    prepared: Prepared
+    labels: LabelSet
+    validation: Validation
+    members: list[Member]
+    assessment: Assessment
+    model: Model
+    predictions: Array
+
+    @classmethod
+    def of(
+        cls,
+        prepared: Prepared,
+        labels: LabelSet,
+        splitting: Splitting,
+        estimator: BaseEstimator | None,
+        progress: Progress,
+    ) -> Self:
+        members = choose_members(prepared, labels, estimator)
+        validation = Validation.of(prepared, labels, splitting)
+        steps: list[Step] = []
+        held_out, final_scores = [], []
+        for number, member in enumerate(members, start=1):
+            X = prepared.views[member.view]
+            fitted = member.fit(X, labels)
+            steps += member.steps(fitted)
+            held_out.append(validation.held_out(member, fitted, X, labels))
+            final_scores.append(in_batches(fitted, X, prepared.views.n_jobs))
+            progress("Trying the methods", number / len(members))
+
+        sample = _sample_of_blanks(prepared, labels)
+        member_scores = MemberScores(
+            held_out=np.array(held_out),
+            on_blanks=np.array([scores[sample] for scores in final_scores]),
+            priors=np.array([member.prior for member in members], dtype=float),
+            folds=validation.folds,
+        )
+        assessment = Assessment.of(
+            member_scores,
+            labels,
+            prepared.rows,
+            labels_only=np.array([member.labels_only for member in members]),
+            is_single_method=estimator is not None,
+        )
+
+        has_weight = np.flatnonzero(assessment.fitted.blend.weights)
+        kept = assessment.members[has_weight]
+        ids = tuple(members[position].id for position in kept)
+        blend = assessment.fitted.blend.of_members(has_weight)
+        model = Model(
+            prepared.encoding, needed_steps([*prepared.views.steps, *steps], ids), ids, blend
+        )
+        predictions = in_batches(
+            lambda rows: blend(np.array([final_scores[position][rows] for position in kept])),
+            np.arange(len(prepared.rows)),
+            prepared.views.n_jobs,
+        )
+        blended = [members[position] for position in assessment.members]
+        return cls(prepared, labels, validation, blended, assessment, model, predictions)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each member's weight, by its ID."""
+        weights = self.assessment.fitted.blend.weights.tolist()
+        return {member.id: weight for member, weight in zip(self.members, weights, strict=True)}
+
+    @property
+    def coordinates(self) -> Array:
+        """The prepared rows in a space where near rows are alike."""
+        view = self.prepared.coordinates(len(self.labels.classes))
+        return np.asarray(self.prepared.views[view])
+
+    def ask(self, n: int, skipped: Collection[int] = ()) -> Questions:
+        """The rows to label next. ``skipped`` ones come up only when no others are left."""
+        task, held_out = self.labels.task, self.assessment.held_out
+        uncertainty = task.uncertainty(self.predictions, self.coordinates, self.labels)
+        uncertain, random = choose_questions(self.prepared, self.labels, uncertainty, n, skipped)
+        recheck = np.unique(held_out.rows[task.contradicted(held_out)])
+        return Questions(uncertain, random, recheck)
+
+    def learning_curve(self) -> tuple[str, dict[int, Array]]:
+        """The weightiest member's ID, and its held-out scores by the number of labels used."""
+        member = self.members[self.assessment.fitted.blend.weights.argmax()]
+        X = self.prepared.views[member.view]
+        return member.id, self.validation.learning_curve(member, X, self.labels)
+
+
+def _sample_of_blanks(prepared: Prepared, labels: LabelSet) -> Array:
+    """Or of all rows, where none is blank."""
+    rows = prepared.shuffled
+    if not labels.known.all():
+        rows = rows[~labels.known[rows]]
+    return rows[:_SAMPLED_BLANKS]

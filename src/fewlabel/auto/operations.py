@@ -1,0 +1,224 @@
+"""Fitted steps as plain arrays.
+
+A fitted `AutoClassifier` predicts through these and nothing else. A model file holds the very
+same records, so a loaded model cannot differ, whatever scikit-learn has become.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from scipy.special import log_softmax
+from scipy.stats import rankdata
+
+from fewlabel.core import Array, Matrix
+from fewlabel.features import Parsed
+from fewlabel.generative.discriminant import squared_mahalanobis
+
+Operation: TypeAlias = Callable[..., Matrix]
+
+_N_KNOTS = 33
+_FOREST_BLOCK = 512  # rows whose walk through the trees fits the processor's cache
+
+
+@dataclass(frozen=True)
+class Words:
+    """The TF-IDF block of the parsed cells."""
+
+    def __call__(self, parsed: Parsed) -> Matrix:
+        return parsed.words
+
+
+@dataclass(frozen=True)
+class Linear:
+    """``X @ coef + intercept``. On neighbor weights, it looks up the training rows' values."""
+
+    coef: Array
+    intercept: Array
+
+    @classmethod
+    def through_origin(cls, coef: Array) -> Self:
+        return cls(coef, np.zeros(coef.shape[1]))
+
+    def __call__(self, X: Matrix) -> Array:
+        return np.asarray(X @ self.coef + self.intercept)
+
+
+@dataclass(frozen=True)
+class HalfRanks:
+    """Moves each of the first columns halfway to its standardized rank.
+
+    The rank of ``knots[j]`` in column ``j`` is ``ranks[j]``, and is interpolated between them.
+    """
+
+    knots: Array
+    ranks: Array
+
+    @classmethod
+    def fit(cls, X: Array) -> Self:
+        ordered = np.sort(X.T, axis=1)
+        knots = ordered[:, np.linspace(0, len(X) - 1, _N_KNOTS).round().astype(int)]
+        ranks = rankdata(knots, axis=1)  # tied knots share one
+        ranks -= ranks.mean(axis=1, keepdims=True)
+        return cls(knots, ranks / (ranks.std(axis=1, keepdims=True) + 1e-9))
+
+    def __call__(self, X: Array) -> Array:
+        columns = X.T.copy()
+        for values, knots, ranks in zip(columns, self.knots, self.ranks, strict=False):
+            values += np.interp(values, knots, ranks)
+            values /= 2
+        return np.ascontiguousarray(columns.T)
+
+
+@dataclass(frozen=True)
+class UnitLength:
+    """Each row scaled to length one."""
+
+    def __call__(self, X: Array) -> Array:
+        return np.asarray(X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-12))
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Several views side by side, each times its weight."""
+
+    weights: Array
+
+    def __call__(self, *views: Matrix) -> Matrix:
+        blocks = [view * weight for view, weight in zip(views, self.weights, strict=True)]
+        if any(map(sparse.issparse, blocks)):
+            return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+        return np.hstack(blocks)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """``exp(-distance(X[:, columns] * scales, centers)) @ dual + intercept``.
+
+    The distance is Manhattan or squared Euclidean. No ``columns`` means all, under one scale.
+    """
+
+    columns: Array | None
+    scales: Array
+    manhattan: bool
+    centers: Matrix
+    dual: Array
+    intercept: Array
+
+    def __call__(self, X: Matrix) -> Array:
+        if self.columns is None:
+            points = X * float(self.scales[0])
+        else:
+            points = X[:, self.columns] * self.scales
+        to_centers = similarities(points, self.centers, self.manhattan)
+        return np.asarray(to_centers @ self.dual + self.intercept)
+
+
+def distances(X: Matrix, centers: Matrix, manhattan: bool) -> Array:
+    """Manhattan or squared Euclidean distances, shape (n_rows, n_centers)."""
+    if manhattan:
+        return np.asarray(cdist(X, centers, "cityblock"))
+    row_norms, center_norms = (X**2).sum(axis=1), (centers**2).sum(axis=1)
+    if sparse.issparse(X):
+        return np.asarray(row_norms[:, None] - 2 * (X @ centers.T).toarray() + center_norms)
+    # With the norms as two more columns, one product does it all.
+    left = np.column_stack([X, row_norms, np.ones(len(X))])
+    right = np.column_stack([-2 * centers, np.ones(len(centers)), center_norms])
+    return np.asarray(left @ right.T)
+
+
+def similarities(X: Matrix, centers: Matrix, manhattan: bool) -> Array:
+    result = distances(X, centers, manhattan)
+    return np.asarray(np.exp(np.negative(result, out=result), out=result))
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """One score for each Gaussian: ``offset - ½ |(x - mean) @ whitening|²``."""
+
+    means: Array
+    whitenings: Array
+    offsets: Array
+
+    def __call__(self, X: Array) -> Array:
+        return self.offsets - 0.5 * squared_mahalanobis(X, self.means, self.whitenings)
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Decision trees in shared arrays, and the mean of their leaves' values.
+
+    A row at a node goes to ``children[node, 0]`` if its ``feature`` is at most ``threshold``, and
+    else to ``children[node, 1]``. A leaf has feature -1, and a row of the sparse ``values``.
+    """
+
+    roots: Array
+    feature: Array
+    threshold: Array
+    children: Array
+    values: Matrix
+
+    def __post_init__(self) -> None:
+        inner = np.flatnonzero(self.feature >= 0)
+        if (self.children[inner] <= inner[:, None]).any() or min(self.roots) < 0:
+            raise ValueError("Every node must come after its parent, or a walk might never end.")
+
+    @classmethod
+    def of(cls, trees: Sequence[Any]) -> Self:
+        """From the ``tree_`` of each of some scikit-learn trees."""
+        sizes = [tree.node_count for tree in trees]
+        roots = np.cumsum([0, *sizes[:-1]])
+        left = np.concatenate([tree.children_left for tree in trees])
+        right = np.concatenate([tree.children_right for tree in trees])
+        children = np.column_stack([left, right]) + np.repeat(roots, sizes)[:, None]
+        is_leaf = left < 0
+        feature = np.where(is_leaf, -1, np.concatenate([tree.feature for tree in trees]))
+        threshold = np.concatenate([tree.threshold for tree in trees])
+        values = np.concatenate([tree.value.reshape(tree.node_count, -1) for tree in trees])
+        values[~is_leaf] = 0
+        return cls(roots, feature, threshold, children, sparse.csr_array(values))
+
+    def __call__(self, X: Matrix) -> Array:
+        means = []
+        for start in range(0, X.shape[0], _FOREST_BLOCK):
+            block = X[start : start + _FOREST_BLOCK]
+            means.append(self._mean_leaf(block.toarray() if sparse.issparse(block) else block))
+        return np.vstack(means)
+
+    def _mean_leaf(self, X: Array) -> Array:
+        """Walks every row through every tree at once, one level a step."""
+        n_rows, n_trees = len(X), len(self.roots)
+        cells = X.astype(np.float32).ravel()  # the precision that the trees were grown in
+        children = self.children.ravel()
+        leaves = np.tile(self.roots, n_rows)
+        walking = np.flatnonzero(self.feature[leaves] >= 0)
+        nodes = leaves[walking]
+        row_starts = walking // n_trees * X.shape[1]
+        while len(walking):
+            tested = cells.take(row_starts + self.feature.take(nodes))
+            nodes = children.take(2 * nodes + (tested > self.threshold.take(nodes)))
+            leaves[walking] = nodes
+            inner = np.flatnonzero(self.feature.take(nodes) >= 0)
+            walking, nodes = walking.take(inner), nodes.take(inner)
+            row_starts = row_starts.take(inner)
+        votes = sparse.csr_array(
+            (np.full(len(leaves), 1 / n_trees), leaves, np.arange(n_rows + 1) * n_trees),
+            shape=(n_rows, len(self.feature)),
+        )
+        return np.asarray((votes @ self.values).toarray())
+
+
+@dataclass(frozen=True)
+class LogProbability:
+    """``log(p + floor)``, from probabilities or from ``logits``. The floor tames overconfidence."""
+
+    floor: float
+    logits: bool
+
+    def __call__(self, scores: Array) -> Array:
+        if self.logits:
+            return np.asarray(np.logaddexp(log_softmax(scores, axis=1), np.log(self.floor)))
+        return np.asarray(np.log(scores + self.floor))

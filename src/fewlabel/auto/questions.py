@@ -1,0 +1,163 @@
+"""Which rows to label next."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from numbers import Integral
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import KMeans
+
+from fewlabel.auto.label_set import LabelSet
+from fewlabel.auto.prepared import Preparation, Prepared
+from fewlabel.core import Array, Data, Matrix
+from fewlabel.errors import InputError
+from fewlabel.features import as_frame
+from fewlabel.graph import NeighborIndex
+from fewlabel.graph.smoother import smooth
+from fewlabel.messages import Message
+
+_RANDOM_SHARE = 0.25
+_CANDIDATES_PER_QUESTION = 10
+_WALK_STEPS = 30
+_FAINT_REACH = 0.1  # as a share of the reach that labels have on average
+_SMALLEST_REGION, _SMALLEST_REGION_SHARE = 8, 0.005
+_OUTLIER_QUANTILE = 0.9
+
+
+def _no_rows() -> Array:
+    return np.empty(0, dtype=int)
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Positions of training rows.
+
+    Attributes
+    ----------
+    uncertain : rows whose labels would teach most, those in unreached regions first
+    random : rows drawn at random, which keep the accuracy estimate honest
+    recheck : labeled rows whose label looks wrong
+    start : rows that between them stand for the table, asked while it has no labels
+    """
+
+    uncertain: Array = field(default_factory=_no_rows)
+    random: Array = field(default_factory=_no_rows)
+    recheck: Array = field(default_factory=_no_rows)
+    start: Array = field(default_factory=_no_rows)
+
+    @property
+    def rows(self) -> Array:
+        """Every blank row that is asked, in the order in which to label them.
+
+        The random rows are spread among the others, so that one may stop at any point.
+
+        >>> Questions(uncertain=np.array([1, 2, 3, 4]), random=np.array([8, 9])).rows.tolist()
+        [1, 2, 8, 3, 4, 9]
+        """
+        kinds = [self.start, self.uncertain, self.random]
+        places = np.concatenate([np.arange(1, len(rows) + 1) / max(len(rows), 1) for rows in kinds])
+        return np.concatenate(kinds)[np.argsort(places, kind="stable")]
+
+
+def first_questions(X: Data, n: int = 20, *, random_state: int = 0) -> Array:
+    """The positions of ``n`` representative rows to label first, for a table with no labels.
+
+    Pass them to `AutoClassifier.fit` as ``picked``: they are not a random sample.
+
+    >>> first_questions([[0.0], [0.1], [0.2], [9.0], [9.1], [9.2]], n=2).tolist()
+    [1, 4]
+    """
+    return representatives(Prepared.of(as_frame(X), Preparation(seed=random_state)), n)
+
+
+def representatives(prepared: Prepared, n: int, skipped: Collection[int] = ()) -> Array:
+    """``n`` different rows of the table that between them stand for all."""
+    duplicates, views = prepared.duplicates, prepared.views
+    candidates = _open_rows(prepared, np.arange(len(prepared.rows)), n, skipped)
+    candidates = duplicates.without_repeats(candidates)
+    n_copies = duplicates.count()[duplicates.ids[candidates]]
+    coordinates = views[prepared.coordinates(n_classes=0)]
+    chosen = candidates[_spread_out(coordinates[candidates], n, n_copies, views.seed)]
+    return np.asarray(prepared.rows[np.sort(chosen)])
+
+
+def choose_questions(
+    prepared: Prepared, labels: LabelSet, uncertainty: Array, n: int, skipped: Collection[int]
+) -> tuple[Array, Array]:
+    """Uncertain rows of the table and random ones, about three to one, no two identical."""
+    duplicates, views = prepared.duplicates, prepared.views
+    # Seeded by the labels too, or every round would draw the same unanswered rows.
+    rng = np.random.default_rng([views.seed, labels.known.sum()])
+    blanks = _open_rows(prepared, rng.permutation(np.flatnonzero(~labels.known)), n, skipped)
+    blanks = duplicates.without_repeats(blanks)
+    random = blanks[: round(_RANDOM_SHARE * n)]
+    candidates = blanks[len(random) :]
+    candidates = candidates[duplicates.count(labels.known)[duplicates.ids[candidates]] == 0]
+    n_uncertain = min(n - len(random), len(candidates))
+
+    view = prepared.coordinates(len(labels.classes))
+    coordinates, graph = views[view], views[views.graph(view)]
+    centers: list[int] = []
+    for region in _unreached_regions(graph, duplicates.count(labels.known), duplicates.count()):
+        inside = candidates[np.isin(duplicates.ids[candidates], region)]
+        if inside.size and 2 * len(centers) < n_uncertain:
+            centers.append(inside[_nearest_to_mean(coordinates[inside])])
+
+    candidates = candidates[~np.isin(candidates, centers)]
+    n_left = n_uncertain - len(centers)
+    by_uncertainty = candidates[np.argsort(-uncertainty[candidates], kind="stable")]
+    shortlist = by_uncertainty[: _CANDIDATES_PER_QUESTION * n_left]
+    spread = _spread_out(coordinates[shortlist], n_left, uncertainty[shortlist] + 1e-9, views.seed)
+    uncertain = np.r_[centers, shortlist[spread]].astype(int)
+    return prepared.rows[uncertain], prepared.rows[random]
+
+
+def distance_to_labels(coordinates: Array, known: Array) -> Array:
+    """Each row's distance from the nearest labeled one, capped so that outliers do not lead."""
+    distances, _ = NeighborIndex.build(coordinates[known]).query(coordinates, 1)
+    return np.asarray(np.minimum(distances[:, 0], np.quantile(distances, _OUTLIER_QUANTILE)))
+
+
+def _open_rows(prepared: Prepared, rows: Array, n: int, skipped: Collection[int]) -> Array:
+    """``rows`` less the copies of skipped ones, unless fewer than ``n`` would be left."""
+    if not isinstance(n, Integral) or n < 0:
+        raise InputError(Message("bad_question_count", n=n))
+    ids = prepared.duplicates.ids
+    skipped_ids = ids[np.isin(prepared.rows, list(skipped))]
+    fresh = rows[~np.isin(ids[rows], skipped_ids)]
+    return fresh if len(np.unique(ids[fresh])) >= n else rows
+
+
+def _unreached_regions(graph: Matrix, n_labels: Array, n_rows: Array) -> Iterator[Array]:
+    """The nodes of each region that walks from the labels barely enter, from the largest.
+
+    ``n_labels`` and ``n_rows`` count the labels and the rows that each node stands for.
+    """
+    is_labeled = (n_labels > 0).astype(float)
+    reach = smooth(graph, is_labeled, _WALK_STEPS)
+    unreached = np.flatnonzero(reach < _FAINT_REACH * is_labeled.mean())
+    _, region_of = connected_components(graph[unreached][:, unreached], directed=False)
+    sizes = np.bincount(region_of, weights=n_rows[unreached])
+    smallest = max(_SMALLEST_REGION, _SMALLEST_REGION_SHARE * n_rows.sum())
+    for region in np.argsort(-sizes, kind="stable"):
+        if sizes[region] >= smallest:
+            yield unreached[region_of == region]
+
+
+def _nearest_to_mean(points: Array) -> int:
+    return int(np.linalg.norm(points - points.mean(axis=0), axis=1).argmin())
+
+
+def _spread_out(points: Array, n: int, weights: Array, seed: int) -> Array:
+    """The positions of ``n`` different points, each nearest to a k-means center (Zhdanov, 2019)."""
+    if n == 0 or n >= len(points):
+        return np.arange(min(n, len(points)))
+    kmeans = KMeans(n, n_init=1, random_state=seed).fit(points, sample_weight=weights)
+    distances = kmeans.transform(points)
+    chosen = []
+    for to_center in distances.T:
+        nearest = to_center.argmin()
+        chosen.append(nearest)
+        distances[nearest] = np.inf  # so that no other center takes it
+    return np.array(chosen)

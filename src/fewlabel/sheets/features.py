@@ -1,0 +1,64 @@
+"""Which columns of a file are learned from."""
+
+import re
+
+import polars as pl
+
+from fewlabel.auto.prepared import Preparation, Prepared
+from fewlabel.errors import InputError
+from fewlabel.features.columns import levels_of
+from fewlabel.messages import Message
+from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.options import ColumnOptions
+from fewlabel.tables import Source
+
+
+def features_of(
+    frame: pl.DataFrame,
+    source: Source,
+    options: ColumnOptions,
+    label: str | None,
+    *not_features: str | None,
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The columns to learn from, which are never ones that we added, and their given roles."""
+    roles = options.roles(source)
+    ours = [name for added in AddedColumns.find_all(frame) for name in added.names]
+    ours += [name for name in _cluster_columns(frame, source, label) if name not in roles]
+    X = frame[[name for name in frame.columns if name not in (label, *not_features, *ours)]]
+    if not X.width:
+        raise InputError(Message("no_features", file=source.path.name))
+    return X, {name: role for name, role in roles.items() if name in X.columns}
+
+
+def prepare_features(
+    frame: pl.DataFrame,
+    source: Source,
+    options: ColumnOptions,
+    label: str | None,
+    *not_features: str | None,
+    embed: str | None = None,
+) -> Prepared:
+    """The label-free work on `features_of`, for the commands that fit no blend."""
+    X, roles = features_of(frame, source, options, label, *not_features)
+    preparation = Preparation(
+        roles=roles,
+        decimal=options.decimal,
+        day_first=options.day_first,
+        embed=embed,
+        seed=options.seed,
+        n_jobs=options.jobs,
+    )
+    return Prepared.of(X, preparation, progress=options.progress)
+
+
+def _cluster_columns(frame: pl.DataFrame, source: Source, label: str | None) -> list[str]:
+    """What ``cluster`` added. It was made from the labels, and would flatter any estimate."""
+    classes = set(levels_of(frame[label])) - {""} if label and label in frame.columns else set()
+    return [
+        name
+        for name in frame.columns
+        if re.fullmatch(r"cluster(_\d+)?", name)
+        and (
+            ".clustered" in source.path.name or (classes | {"new 1"}) & set(levels_of(frame[name]))
+        )
+    ]

@@ -1,0 +1,126 @@
+"""From a model and a batch of rows to the batch with our columns."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fewlabel.auto import AutoEstimator, Questions
+from fewlabel.auto.model import Model
+from fewlabel.core import Array
+from fewlabel.model_file import Usage
+from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.label_column import BlankRule
+from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
+from fewlabel.sheets.sample import has_cells
+from fewlabel.sheets.writing import Output, decimal_mark
+
+
+@dataclass(frozen=True)
+class FittedRows:
+    """The rows that fitting has already predicted, by their place in the table.
+
+    ``asks`` holds the kind of question on each, or None.
+    """
+
+    positions: Array = field(default_factory=lambda: np.empty(0, dtype=int))
+    predictions: Array = field(default_factory=lambda: np.empty(0))
+    asks: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+
+    @classmethod
+    def of(cls, model: AutoEstimator, questions: Questions, positions: Array) -> Self:
+        asks = np.full(len(positions), None)
+        for kind, rows in vars(questions).items():
+            asks[rows] = kind
+        return cls(positions, model.fit_.predictions, asks)
+
+    def within(self, start: int, stop: int) -> "FittedRows":
+        """Those from ``start`` up to ``stop``, with their places counted from ``start``."""
+        part = slice(*np.searchsorted(self.positions, [start, stop]))
+        return FittedRows(self.positions[part] - start, self.predictions[part], self.asks[part])
+
+
+@dataclass(frozen=True)
+class Filler:
+    """Adds our columns to batches of one table. It is small enough to send to a worker.
+
+    Attributes
+    ----------
+    label : the table's label column, if it has one
+    earlier : the columns that an earlier run added, which are replaced
+    names : each kind of added column, to its name in this table
+    """
+
+    model: Model
+    cells: PredictionCells
+    label: str | None
+    earlier: AddedColumns
+    names: dict[str, str]
+    fitted_rows: FittedRows
+    n_jobs: int
+
+    @classmethod
+    def of(
+        cls,
+        model: AutoEstimator,
+        usage: Usage,
+        columns: Iterable[str],
+        label: str | None,
+        earlier: AddedColumns,
+        *,
+        probabilities: bool,
+        n_jobs: int,
+        fitted_rows: FittedRows | None = None,
+    ) -> Self:
+        cells = cells_for(model, usage, probabilities)
+        taken = [name for name in columns if name not in earlier.names]
+        names: dict[str, str] = {}
+        for kind in cells.kinds:
+            names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
+        return cls(model.model_, cells, label, earlier, names, fitted_rows or FittedRows(), n_jobs)
+
+    def write(self, output: Output, *decimal_marks: str | None) -> Counter[str]:
+        """Write the whole table, and count the words in its source and review columns."""
+        return output.write(
+            self,
+            decimal=decimal_mark(self.model.encoding, *decimal_marks),
+            replaced=self.earlier.names,
+            counted=[self.names[kind] for kind in ("source", "review") if kind in self.names],
+        )
+
+    def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
+        """The batch, which begins at row ``start`` of the table, with the added columns."""
+        empty = pl.repeat(None, len(batch), dtype=pl.String, eager=True)
+        spellings = empty
+        if self.label is not None:
+            spellings = BlankRule(self.cells.usage.blank).spellings(batch[self.label])
+        given = self.cells.given(spellings)
+        is_given = given.is_not_null().to_numpy()
+        blanks = np.flatnonzero(has_cells(batch) & ~is_given)
+        fitted = self.fitted_rows.within(start, start + len(batch))
+
+        predicted = self.cells.predicted(self._predict(batch, blanks, fitted))
+        added = {
+            kind: cells.clear(len(batch)).scatter(blanks, cells)
+            for kind, cells in predicted.items()
+        }
+        added["filled"] = given.fill_null(added["filled"])
+        added["source"] = empty.set(pl.Series(is_given), "given").scatter(blanks, "predicted")
+        asks = pl.Series(fitted.asks.tolist(), dtype=pl.String)
+        added["ask"] = empty.clone().scatter(fitted.positions, asks)
+        added["picked"] = self.earlier.picks(batch).set(pl.Series(~is_given), None)
+        return batch.drop(self.earlier.names).with_columns(
+            added[kind].alias(name) for kind, name in self.names.items()
+        )
+
+    def _predict(self, batch: pl.DataFrame, rows: Array, fitted: FittedRows) -> Array:
+        predictions = np.empty((len(batch), *self.cells.shape))
+        if fitted.positions.size:
+            predictions[fitted.positions] = fitted.predictions
+        new_rows = np.setdiff1d(rows, fitted.positions, assume_unique=True)
+        if new_rows.size:
+            predictions[new_rows] = self.model.predict(batch[new_rows], self.n_jobs)
+        return np.asarray(predictions[rows])

@@ -1,0 +1,31 @@
+"""The columns that a table with no labels gets: an empty label column, and the first questions."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from fewlabel.core import Array
+from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.writing import Output, SparseColumn
+
+
+@dataclass(frozen=True)
+class _Marker:
+    label: str
+    earlier: list[str]
+    asks: SparseColumn
+
+    def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
+        if self.label not in batch.columns:
+            batch = batch.with_columns(pl.lit(None, pl.String).alias(self.label))
+        return self.asks(batch.drop(self.earlier), start)
+
+
+def write_first_questions(output: Output, label: str, rows: Array) -> str:
+    """Mark these rows of the sample ``start``, and give the name of the column of marks."""
+    earlier = AddedColumns.find(output.sample.frame, label).names
+    taken = [name for name in output.source.headers if name not in earlier]
+    marks = pl.Series(free_name(f"{label}_ask", taken), ["start"] * len(rows), dtype=pl.String)
+    asks = SparseColumn(marks, output.sample.positions[rows])
+    output.write(_Marker(label, earlier, asks), replaced=earlier)
+    return marks.name

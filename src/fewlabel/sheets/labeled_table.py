@@ -1,0 +1,204 @@
+"""A file with a label column, read and ready to learn from."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator
+
+from fewlabel.active import ActiveLearner
+from fewlabel.auto import AutoEstimator
+from fewlabel.auto.freeze import has_plain_form
+from fewlabel.auto.preparer import most_blanks
+from fewlabel.core import Array
+from fewlabel.errors import InputError, Notice
+from fewlabel.evaluation.findings import Findings
+from fewlabel.evaluation.methods import is_all_text, make_method
+from fewlabel.features.columns import levels_of
+from fewlabel.features.dates import day_first_evidence, parse_days
+from fewlabel.features.frame import clean_text
+from fewlabel.features.numbers import decimal_mark_of, parse_numbers
+from fewlabel.messages import Message
+from fewlabel.model_file import Usage
+from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.features import features_of
+from fewlabel.sheets.label_column import (
+    BlankRule,
+    Target,
+    interpret,
+    label_type,
+    refuse_doubtful_minus_one,
+)
+from fewlabel.sheets.options import FileOptions, FillOptions, LearningOptions
+from fewlabel.sheets.sample import Sample, Scanner
+from fewlabel.tables import Source
+from fewlabel.tables.workers import Workers
+
+
+def read_target(
+    sample: Sample, label: str, task: str | None, options: FileOptions
+) -> tuple[Target, list[Notice]]:
+    """What the labels mean, and what to tell the user."""
+    rule = BlankRule(options.blank)
+    notices = rule.review(label, sample.blanks)
+    spellings = rule.spellings(sample.frame[label])
+    target = interpret(spellings, task, exact=options.exact_labels, decimal=options.decimal)
+    if not (sample.blanks or options.blank):
+        refuse_doubtful_minus_one(label, target)
+    return target, notices + target.notices
+
+
+@dataclass(frozen=True)
+class LabeledTable:
+    """``learning`` holds the keywords that `ActiveLearner` and `compare` both take."""
+
+    source: Source
+    label: str
+    sample: Sample
+    target: Target
+    X: pl.DataFrame
+    y: Array
+    added: AddedColumns
+    learning: dict[str, Any]
+    notices: list[Notice]
+
+    @classmethod
+    def read(cls, source: Source, label: str, options: LearningOptions, workers: Workers) -> Self:
+        group, time = (name and source.find(name) for name in (options.group, options.time))
+        if label in (group, time):
+            raise InputError(Message("label_as_folds", column=label))
+        options.roles(source)  # a wrong name should not wait for the whole file
+        options.progress("Reading the file", 0)
+        scanner = Scanner(label, BlankRule(options.blank), options.max_unlabeled, options.seed)
+        sample = scanner.scan(source, workers)
+        target, notices = read_target(sample, label, options.task, options)
+        sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
+        frame, known = sample.frame, sample.known
+        y = target.read(frame[label])
+        added = AddedColumns.find_renamed(frame, label, known)
+        X, roles = features_of(frame, source, options, label, group, *added.names)
+        is_picked = added.picks(frame).is_in(["uncertain", "start"]).fill_null(False)
+        learning = {
+            "task": target.task,
+            "picked": is_picked.to_numpy(),
+            "groups": _groups(frame[group]) if group else None,
+            "times": _times(frame[time], known, options) if time else None,
+            "roles": roles,
+            "decimal": options.decimal,
+            "day_first": options.day_first,
+            "embed": options.embed,
+            "max_unlabeled": None,  # the rows are a sample already
+            "missing_label": None,
+            "random_state": options.seed,
+            "progress": options.progress,
+        }
+        notices += _notices(sample, source, label, added)
+        return cls(source, label, sample, target, X, y, added, learning, notices)
+
+    @property
+    def row_numbers(self) -> Array:
+        """What a spreadsheet calls each sampled row."""
+        return self.sample.positions + self.source.first_row
+
+    def learn(self, options: FillOptions) -> AutoEstimator:
+        """Fit the blend, or the method that the options name."""
+        self._check_suits(options)
+        estimator = self._method(options)
+        learner = ActiveLearner(
+            self.X, self.y, estimator=estimator, n_jobs=options.jobs, **self.learning
+        )
+        try:
+            model: AutoEstimator = learner.update()
+        except (ValueError, TypeError) as error:
+            if isinstance(error, InputError) or estimator is None:
+                raise
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise InputError(
+                Message("method_cannot_fit", method=options.method, cause=cause)
+            ) from error
+        return model
+
+    def usage(self, findings: Findings, options: FillOptions) -> Usage:
+        """How predictions go into this table, and into others like it."""
+        threshold = findings.threshold
+        return Usage(
+            label=self.label,
+            label_type=label_type(self.sample.frame[self.label]),
+            blank=tuple(options.blank),
+            exact_labels=options.exact_labels,
+            decimal=self.target.decimal,
+            balanced=options.balanced,
+            marks_review=threshold is not None,
+            accept_from=threshold.confidence if threshold else None,
+            digits=findings.decimals,
+        )
+
+    def _check_suits(self, options: FillOptions) -> None:
+        n_classes = len(self.target.classes)
+        if not n_classes and (options.balanced or options.min_accuracy or options.probabilities):
+            raise InputError(Message("class_options_for_numbers", column=self.label))
+        if n_classes == 1 and options.save is not None:
+            raise InputError(Message("cannot_save_one_class"))
+
+    def _method(self, options: FillOptions) -> BaseEstimator | None:
+        is_text = options.method != "auto" and is_all_text(self.X, self.learning["roles"])
+        estimator = make_method(
+            options.method, self.target.task, text=is_text, params=options.param, seed=options.seed
+        )
+        if options.save is not None and estimator is not None and not has_plain_form(estimator):
+            raise InputError(Message("cannot_save_method", method=options.method))
+        return estimator
+
+
+def _groups(cells: pl.Series) -> Array:
+    """A number for each group. A row without one is a group of its own."""
+    levels = levels_of(cells)
+    codes = levels.rank("dense").to_numpy().astype(int)
+    return np.where((levels == "").to_numpy(), -1 - np.arange(len(cells)), codes)
+
+
+def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
+    text = clean_text(cells)
+    times = parse_numbers(text, options.decimal or decimal_mark_of(text))
+    if times.count() < text.count() / 2:
+        day_first = (
+            day_first_evidence(text.drop_nulls().unique())
+            if options.day_first is None
+            else options.day_first
+        )
+        if day_first is None:
+            raise InputError(Message("ambiguous_dates", column=cells.name))
+        times = parse_days(text, day_first)
+    if n_missing := int(times.is_null().to_numpy()[known].sum()):
+        raise InputError(Message("missing_times", column=cells.name, n=n_missing))
+    if times.filter(known).n_unique() == 1:
+        raise InputError(Message("all_at_one_time", column=cells.name))
+    return times.fill_null(np.inf).to_numpy()
+
+
+def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) -> list[Notice]:
+    notices = []
+    if len(sample.edited):
+        edited = Message(
+            "edited_filled",
+            columns=[added.by_kind[kind] for kind in ("filled", "ask") if kind in added.by_kind],
+            n=len(sample.edited),
+            rows=(sample.edited + source.first_row).tolist(),
+            file=source.path.name,
+            label=label,
+        )
+        notices.append(Notice("edited_filled", edited))
+    if len(sample.disputed):
+        disputed = Message(
+            "filled_differs",
+            label=label,
+            filled=added.by_kind["filled"],
+            n=len(sample.disputed),
+            rows=(sample.disputed + source.first_row).tolist(),
+        )
+        notices.append(Notice("filled_differs", disputed))
+    if len(sample.frame) < sample.n_rows:
+        sampled = Message("sampled", n=int((~sample.known).sum()), total=sample.blanks.total())
+        notices.append(Notice("sampled", sampled))
+    return notices

@@ -1,0 +1,108 @@
+"""Fitting a saved model to the way that a new table is written, and noticing what has changed."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fewlabel.auto import AutoEstimator
+from fewlabel.errors import InputError, Notice
+from fewlabel.features import Encoding
+from fewlabel.features.columns import Column, NumberColumn
+from fewlabel.features.frame import clean_text
+from fewlabel.features.numbers import decimal_evidence
+from fewlabel.features.profile import Profile
+from fewlabel.messages import Message
+from fewlabel.model_file import Usage
+from fewlabel.sheets.label_column import BlankRule, class_key, label_type
+from fewlabel.sheets.options import FileOptions
+from fewlabel.sheets.sample import Sample, Scanner
+from fewlabel.tables import Source
+from fewlabel.tables.workers import Workers
+
+_SAMPLE_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """A table to predict, with the model's ``encoding`` and ``usage`` as they apply to it."""
+
+    label: str | None
+    sample: Sample
+    encoding: Encoding
+    usage: Usage
+    notices: list[Notice]
+
+    @classmethod
+    def read(
+        cls,
+        source: Source,
+        model: AutoEstimator,
+        usage: Usage,
+        options: FileOptions,
+        workers: Workers,
+    ) -> Self:
+        encoding, profile = model.model_.encoding, model.profile_
+        assert encoding is not None
+        assert profile is not None
+        encoding.select(pl.DataFrame(schema=list(source.headers)))  # names a missing column at once
+        options.progress("Reading the file", 0)
+        sample = Scanner(None, BlankRule(), _SAMPLE_ROWS, options.seed).scan(source, workers)
+        cells = encoding.select(sample.frame)
+        encoding = Encoding(tuple(_respelled(c, cells, options.decimal) for c in encoding.columns))
+
+        usage = replace(usage, blank=tuple(options.blank) or usage.blank)
+        label = source.find(usage.label) if source.has(usage.label) else None
+        if label is not None:
+            labels = sample.frame[label]
+            if not options.blank:
+                _refuse_unknown_minus_one(labels, model, usage)
+            if labels.count() and label_type(labels) != usage.label_type:
+                usage = replace(usage, label_type="text")  # which holds both kinds
+        notices = [*_strays(encoding, cells), *_drift(encoding, profile, cells), *source.notices]
+        return cls(label, sample, encoding, usage, notices)
+
+
+def _respelled(column: Column, cells: pl.DataFrame, decimal: str | None) -> Column:
+    """The model's own decimal mark, unless told otherwise. A file that contradicts it stops."""
+    if not isinstance(column, NumberColumn):
+        return column
+    if decimal:
+        return replace(column, decimal=decimal)
+    if cells[column.name].dtype == pl.String:
+        mark = decimal_evidence(cells[column.name].drop_nulls())
+        if mark in (".", ",") and mark != column.decimal:
+            raise InputError(
+                Message("other_decimal_mark", column=column.name, mark=mark, learned=column.decimal)
+            )
+    return column
+
+
+def _refuse_unknown_minus_one(labels: pl.Series, model: AutoEstimator, usage: Usage) -> None:
+    classes = {class_key(name) for name in model.class_names()}
+    given = set(map(class_key, BlankRule(usage.blank).spellings(labels).drop_nulls().unique()))
+    if classes and "-1" in given - classes:
+        raise InputError(Message("minus_one_unknown", column=labels.name))
+
+
+def _strays(encoding: Encoding, cells: pl.DataFrame) -> list[Notice]:
+    unread = []
+    for column in encoding.numeric:
+        is_filled = clean_text(cells[column.name]).is_not_null().to_numpy()
+        if np.isnan(column.read(cells[column.name])[is_filled, 0]).any():
+            unread.append(column.name)
+    if not unread:
+        return []
+    return [Notice("stray_text", Message("stray_columns", columns=unread))]
+
+
+def _drift(encoding: Encoding, profile: Profile, cells: pl.DataFrame) -> list[Notice]:
+    changed = profile.changed_columns(encoding, profile.count(encoding, encoding.parse(cells)))
+    if not changed:
+        return []
+    notice = Notice(
+        "shift",
+        Message("new_rows_shifted", columns=changed),
+    )
+    return [notice]

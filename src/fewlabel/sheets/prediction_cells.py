@@ -1,0 +1,156 @@
+"""Predictions as the cells of the added columns."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import singledispatch
+
+import numpy as np
+import polars as pl
+
+from fewlabel.auto import AutoClassifier, AutoEstimator, AutoRegressor
+from fewlabel.core import Array
+from fewlabel.evaluation.predictions import decide
+from fewlabel.features.numbers import parse_numbers
+from fewlabel.model_file import Usage
+from fewlabel.sheets.added_columns import with_check_digits
+from fewlabel.sheets.label_column import class_key
+
+_LABEL_TYPES = {"integer": pl.Int64, "float": pl.Float64}
+_PROBABILITY_DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class PredictionCells(ABC):
+    """The added columns that depend on the task, each by its kind, such as ``filled``."""
+
+    usage: Usage
+    classes: list[str]
+
+    @property
+    @abstractmethod
+    def kinds(self) -> list[str]:
+        """Every kind of added column, in order."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one row's prediction."""
+
+    @abstractmethod
+    def given(self, spellings: pl.Series) -> pl.Series:
+        """The given labels as ``filled`` shows them, with null for every other row."""
+
+    @abstractmethod
+    def predicted(self, predictions: Array) -> dict[str, pl.Series]:
+        """The cells of the predicted rows."""
+
+
+@dataclass(frozen=True)
+class ClassCells(PredictionCells):
+    """The class, the confidence in it, and on request a mark for review and each probability.
+
+    Attributes
+    ----------
+    shares : the class shares, if the decision is balanced
+    named_share : the chance that a row is of one of ``classes`` at all
+    """
+
+    shares: Array | None
+    named_share: float
+    with_probabilities: bool
+
+    @property
+    def kinds(self) -> list[str]:
+        kinds = ["filled", "source", "confidence", "ask", "picked"]
+        if self.usage.marks_review:
+            kinds.append("review")
+        if self.with_probabilities:
+            kinds += [f"p_{name}" for name in self.classes]
+        return kinds
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.classes),)
+
+    def given(self, spellings: pl.Series) -> pl.Series:
+        if self.usage.exact_labels or not spellings.count():
+            return self._typed(spellings)
+        by_key = {class_key(name): name for name in self.classes}
+        names = {
+            spelling: by_key.get(class_key(spelling), spelling.strip())
+            for spelling in spellings.drop_nulls().unique()
+        }
+        return self._typed(spellings.replace(names))
+
+    def predicted(self, predictions: Array) -> dict[str, pl.Series]:
+        probabilities = self.named_share * predictions
+        codes, confidence = decide(probabilities, self.shares)
+        confidence = with_check_digits(confidence, self.classes, codes)
+        is_accepted = np.zeros(len(codes), dtype=bool)
+        if self.usage.accept_from is not None:
+            is_accepted = confidence >= self.usage.accept_from
+        cells = {
+            "filled": self._typed(pl.Series(self.classes)).gather(codes),
+            "confidence": pl.Series(confidence),
+            "review": pl.Series(["yes", None]).gather(is_accepted.astype(int)),
+        }
+        if self.with_probabilities:
+            for name, values in zip(self.classes, probabilities.T, strict=True):
+                cells[f"p_{name}"] = pl.Series(values.round(_PROBABILITY_DECIMALS))
+        return cells
+
+    def _typed(self, names: pl.Series) -> pl.Series:
+        """Class names as the kind of cell that the labels were."""
+        if self.usage.label_type == "boolean":
+            truths = {"true": True, "false": False}
+            lowered = names.str.to_lowercase()
+            return lowered.replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        return names.cast(_LABEL_TYPES.get(self.usage.label_type, pl.String), strict=False)
+
+
+@dataclass(frozen=True)
+class NumberCells(PredictionCells):
+    """The number, and the ends of its interval where the ``margin`` is finite."""
+
+    margin: float
+
+    @property
+    def kinds(self) -> list[str]:
+        return ["filled", "source", "low", "high", "ask", "picked"]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return ()
+
+    def given(self, spellings: pl.Series) -> pl.Series:
+        return parse_numbers(spellings, self.usage.decimal)
+
+    def predicted(self, predictions: Array) -> dict[str, pl.Series]:
+        margin = self.margin if np.isfinite(self.margin) else np.nan
+        numbers = {"filled": predictions, "low": predictions - margin, "high": predictions + margin}
+        return {
+            kind: pl.Series(values.round(self.usage.digits), nan_to_null=True)
+            for kind, values in numbers.items()
+        }
+
+
+@singledispatch
+def cells_for(model: AutoEstimator, usage: Usage, with_probabilities: bool) -> PredictionCells:
+    """How this model's predictions are written."""
+    raise TypeError(type(model))
+
+
+@cells_for.register
+def _for_classes(model: AutoClassifier, usage: Usage, with_probabilities: bool) -> PredictionCells:
+    classes = model.class_names()
+    named_share = 1.0
+    if len(classes) == 1:  # Laplace's rule of succession, since another class may yet turn up
+        n_random = model.fit_.labels.is_random.sum()
+        named_share = (n_random + 1) / (n_random + 2)
+    shares = model.class_prior_ if usage.balanced else None
+    return ClassCells(usage, classes, shares, named_share, with_probabilities)
+
+
+@cells_for.register
+def _for_numbers(model: AutoRegressor, usage: Usage, with_probabilities: bool) -> PredictionCells:
+    return NumberCells(usage, [], model.margin_)

@@ -1,0 +1,170 @@
+"""A table with labels beside predictions that any program made."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fewlabel.core import MAX_CLASSES, Array
+from fewlabel.errors import InputError, Notice
+from fewlabel.evaluation import ClassPredictions
+from fewlabel.features.frame import as_text
+from fewlabel.features.numbers import decimal_mark_of, parse_numbers
+from fewlabel.messages import Message
+from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.label_column import BlankRule, class_key
+from fewlabel.sheets.labeled_table import read_target
+from fewlabel.sheets.options import EvaluateOptions
+from fewlabel.sheets.probability_columns import ProbabilityColumns, read_probabilities
+from fewlabel.sheets.sample import Sample, Scanner
+from fewlabel.tables import Source
+
+_NO_PREDICTION = BlankRule(["?"])
+_MOST_PICKED = 0.2  # of the scored rows, before the score is called too gloomy
+
+
+@dataclass(frozen=True)
+class PredictionTable:
+    """The labeled rows that have a real prediction.
+
+    Attributes
+    ----------
+    frame, truth : those rows, and their class names or numbers
+    guesses : the predicted labels as they are spelled, if a column holds them
+    probability_names : the columns of probabilities
+    """
+
+    task: str
+    label: str
+    sample: Sample
+    frame: pl.DataFrame
+    truth: Array
+    guesses: pl.Series | None
+    probability_names: list[str]
+    options: EvaluateOptions
+    notices: list[Notice]
+
+    @classmethod
+    def read(cls, source: Source, label: str, options: EvaluateOptions) -> Self:
+        guess = source.find(options.predicted) if options.predicted else None
+        names = [source.find(name) for name in options.probability]
+        if not (guess or names) or label in (guess, *names):
+            raise InputError(Message("name_predictions"))
+        sample = Scanner(label, BlankRule(options.blank), 0, options.seed).scan(source)
+        task = options.task or _implied_task(sample.frame, label, guess, names)
+        target, notices = read_target(sample, label, task, options)
+        ours = _our_columns(sample.frame, {guess, *names}) or AddedColumns(label, {})
+        if not names and "confidence" in ours.by_kind and target.classes:
+            names = [ours.by_kind["confidence"]]
+        if options.calibrate and not names:
+            raise InputError(Message("nothing_to_calibrate"))
+        is_scored, skipped = _rows_to_score(sample.frame, guess, names, ours)
+        frame = sample.frame.filter(is_scored)
+        guesses = _NO_PREDICTION.spellings(frame[guess]) if guess else None
+        truth = target.read(frame[label])
+        return cls(
+            target.task, label, sample, frame, truth, guesses, names, options, notices + skipped
+        )
+
+    def numbers(self) -> Array:
+        """The predictions, for a numeric target."""
+        guesses = self.guesses
+        if guesses is None:
+            raise InputError(Message("probabilities_for_numbers"))
+        numbers = parse_numbers(guesses, self.options.decimal or decimal_mark_of(guesses))
+        if numbers.has_nulls():
+            strays = guesses.filter(numbers.is_null()).unique(maintain_order=True)
+            raise InputError(
+                Message("predictions_not_numbers", column=guesses.name, cells=list(strays))
+            )
+        return numbers.to_numpy()
+
+    def classes(self) -> tuple[ClassPredictions, ProbabilityColumns | None]:
+        """The predictions for classes, and what the columns of probabilities mean."""
+        classes = self._class_names()
+        truth = self._codes(self.truth, classes)
+        predicted = None if self.guesses is None else self._codes(self.guesses, classes)
+        if not self.probability_names:
+            return ClassPredictions(classes, truth, np.asarray(predicted)), None
+        values = read_probabilities(self.frame, self.probability_names)
+        columns = ProbabilityColumns.find(
+            self.probability_names, values, classes, predicted, self.options.positive
+        )
+        matrix = columns.matrix(values)
+        if predicted is None:
+            predicted = matrix.argmax(axis=1)
+        return columns.attach(ClassPredictions(classes, truth, predicted), matrix), columns
+
+    def _key(self, spelling: str) -> str:
+        return spelling if self.options.exact_labels else class_key(spelling)
+
+    def _class_names(self) -> list[str]:
+        """Every class that is given or predicted, spelled as the labels spell it."""
+        spellings: Iterable[str] = [] if self.guesses is None else self.guesses.unique().sort()
+        predicted = {self._key(spelling): spelling.strip() for spelling in spellings}
+        given = {self._key(name): name for name in sorted(set(self.truth))}
+        if predicted and not predicted.keys() & given.keys():
+            raise InputError(
+                Message(
+                    "predictions_unlike_labels",
+                    predictions=list(predicted.values()),
+                    labels=list(given.values()),
+                )
+            )
+        names = predicted | given
+        if len(names) > MAX_CLASSES:
+            raise InputError(Message("too_many_predicted_classes", most=MAX_CLASSES))
+        return sorted(names.values())
+
+    def _codes(self, spellings: Iterable[str], classes: list[str]) -> Array:
+        by_key = {self._key(name): code for code, name in enumerate(classes)}
+        by_spelling = {spelling: by_key[self._key(spelling)] for spelling in set(spellings)}
+        return np.array([by_spelling[spelling] for spelling in spellings])
+
+
+def _implied_task(
+    frame: pl.DataFrame, label: str, guess: str | None, probability_names: list[str]
+) -> str | None:
+    """Probabilities imply classes. Fractions that no label has, as for ratings, imply numbers."""
+    if probability_names or guess is None:
+        return "classification"
+    texts = as_text(frame[label]), as_text(frame[guess])
+    truths, guesses = (parse_numbers(text, decimal_mark_of(text)) for text in texts)
+    is_between = (guesses % 1 != 0) & ~guesses.is_in(truths.drop_nulls().to_list())
+    if not truths.has_nulls() and is_between.sum() > guesses.count() / 4:
+        return "regression"
+    return None
+
+
+def _our_columns(frame: pl.DataFrame, names: set[str | None]) -> AddedColumns | None:
+    """The added columns of ``fill``, if the predictions are among them."""
+    matches = (added for added in AddedColumns.find_all(frame) if names & set(added.names))
+    return next(matches, None)
+
+
+def _rows_to_score(
+    frame: pl.DataFrame, guess: str | None, probability_names: list[str], ours: AddedColumns
+) -> tuple[Array, list[Notice]]:
+    """Which labeled rows have a real prediction, and what to say of the others."""
+    is_given = ours.keywords(frame, "source").eq_missing("given").to_numpy()
+    is_scored = ~is_given
+    if guess:
+        is_scored &= _NO_PREDICTION.spellings(frame[guess]).is_not_null().to_numpy()
+    if probability_names:
+        is_scored &= ~np.isnan(read_probabilities(frame, probability_names)).any(axis=1)
+    if is_scored.sum() < 2 and is_given.any():
+        raise InputError(Message("too_few_predicted_rows"))
+    if is_scored.sum() < 2:
+        raise InputError(Message("too_few_predictions"))
+
+    notices = []
+    if n_given := int(is_given.sum()):
+        notices.append(Notice("given_rows", Message("given_rows", n=n_given)))
+    if n_bare := int((~is_scored & ~is_given).sum()):
+        notices.append(Notice("no_prediction", Message("no_prediction", n=n_bare)))
+    is_picked = ours.keywords(frame, "ask").eq_missing("uncertain").to_numpy()
+    if is_picked[is_scored].mean() > _MOST_PICKED:
+        notices.append(Notice("shift", Message("scored_on_picked")))
+    return is_scored, notices

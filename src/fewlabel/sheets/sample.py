@@ -1,0 +1,170 @@
+"""One pass over a table of any size, keeping every labeled row and a sample of the rest."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fewlabel.core import Array
+from fewlabel.errors import InputError
+from fewlabel.features.frame import as_text
+from fewlabel.messages import Message
+from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.label_column import BlankRule
+from fewlabel.tables import Source
+from fewlabel.tables.parquet import ParquetFile, ParquetFolder
+from fewlabel.tables.workers import Workers
+
+_SAMPLE_CELLS = 25_000_000
+Part = Source | Path
+
+
+def parts_of(source: Source, workers: Workers) -> list[Part]:
+    """The pieces that can be worked on apart. A path is opened by whoever gets it."""
+    if isinstance(source, ParquetFolder):
+        return [file.absolute() for file in source.files]
+    if workers.client is None:
+        return [source]
+    if not isinstance(source, ParquetFile):
+        raise InputError(Message("cluster_needs_parquet"))
+    return [source.path.absolute()]
+
+
+def opened(part: Part) -> Source:
+    return ParquetFile(part) if isinstance(part, Path) else part
+
+
+def has_cells(frame: pl.DataFrame) -> Array:
+    """Which rows hold anything. The others keep their place, and take no part."""
+    filled = np.zeros(len(frame), dtype=bool)
+    for cells in frame:
+        present = (
+            cells.str.contains(r"\S").fill_null(False)
+            if cells.dtype == pl.String
+            else cells.is_not_null()
+        )
+        filled |= present.to_numpy()
+        if filled.all():
+            break
+    return filled
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that were kept, in their order, and what was seen of the whole table.
+
+    Attributes
+    ----------
+    positions : each kept row's place among all rows, from 0
+    known : which kept rows have a label
+    draws : each kept row's random number; the blank rows with the lowest stay
+    n_rows : the rows that hold anything
+    lengths : all rows of each part
+    blanks : how often each spelling of a blank label occurs
+    edited, disputed : the places of rows that `AddedColumns` finds changed by hand
+    """
+
+    frame: pl.DataFrame
+    positions: Array
+    known: Array
+    draws: Array
+    n_rows: int
+    lengths: tuple[int, ...]
+    longest_cell: int
+    blanks: Counter[str]
+    edited: Array
+    disputed: Array
+
+    def thinned(self, most: int) -> "Sample":
+        """With no more than ``most`` blank rows."""
+        blanks = np.flatnonzero(~self.known)
+        lowest = blanks[np.argsort(self.draws[blanks], kind="stable")[:most]]
+        kept = np.sort(np.r_[np.flatnonzero(self.known), lowest])
+        return replace(
+            self,
+            frame=self.frame[kept],
+            positions=self.positions[kept],
+            known=self.known[kept],
+            draws=self.draws[kept],
+        )
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """Keeps at most ``most`` blank rows, or all. A row's draw does not depend on who reads it."""
+
+    label: str | None
+    rule: BlankRule
+    most: int | None
+    seed: int
+
+    def scan(self, source: Source, workers: Workers | None = None) -> Sample:
+        workers = workers or Workers()
+        samples = workers.map(Scanner._scan_part, self, list(enumerate(parts_of(source, workers))))
+        sample = reduce(self._merged, (found for found in samples if found), None)
+        if sample is None or not sample.n_rows:
+            raise InputError(Message("no_rows", file=source.path.name))
+        return sample
+
+    def _scan_part(self, numbered: tuple[int, Part]) -> Sample | None:
+        number, part = numbered
+        rng = np.random.default_rng([self.seed, number])
+        samples = (self._sample(batch, rng) for batch in opened(part).batches())
+        sample = reduce(self._merged, samples, None)
+        return sample and replace(sample, lengths=(sum(sample.lengths),))
+
+    def _sample(self, batch: pl.DataFrame, rng: np.random.Generator) -> Sample:
+        rows = np.flatnonzero(has_cells(batch))
+        text_lengths = batch.select(pl.col(pl.String).str.len_chars().max())
+        sample = Sample(
+            frame=batch[rows],
+            positions=rows,
+            known=np.zeros(len(rows), dtype=bool),
+            draws=rng.random(len(rows)),
+            n_rows=len(rows),
+            lengths=(len(batch),),
+            longest_cell=max((n or 0 for row in text_lengths.rows() for n in row), default=0),
+            blanks=Counter(),
+            edited=rows[:0],
+            disputed=rows[:0],
+        )
+        if self.label is None:
+            return self._thinned(sample)
+        spellings = self.rule.spellings(batch[self.label])
+        known = spellings.is_not_null().to_numpy()[rows]
+        markers = as_text(batch[self.label]).gather(rows[~known]).fill_null("").str.strip_chars()
+        added = AddedColumns.find(batch, self.label)
+        labeled = replace(
+            sample,
+            known=known,
+            blanks=Counter(dict(markers.alias("marker").value_counts().iter_rows())),
+            edited=np.flatnonzero(added.edited(batch, spellings)),
+            disputed=np.flatnonzero(added.disputed(batch, spellings)),
+        )
+        return self._thinned(labeled)
+
+    def _thinned(self, sample: Sample) -> Sample:
+        if self.most is None:
+            return sample
+        return sample.thinned(min(self.most, _SAMPLE_CELLS // sample.frame.width))
+
+    def _merged(self, first: Sample | None, second: Sample) -> Sample:
+        if first is None:
+            return second
+        offset = sum(first.lengths)
+        both = Sample(
+            pl.concat([first.frame, second.frame], how="diagonal_relaxed"),
+            np.r_[first.positions, offset + second.positions],
+            np.r_[first.known, second.known],
+            np.r_[first.draws, second.draws],
+            first.n_rows + second.n_rows,
+            first.lengths + second.lengths,
+            max(first.longest_cell, second.longest_cell),
+            first.blanks + second.blanks,
+            np.r_[first.edited, offset + second.edited],
+            np.r_[first.disputed, offset + second.disputed],
+        )
+        return self._thinned(both)
