@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from fewlabel.auto.unlabeled import Layout
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
@@ -12,16 +11,22 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import peers
 from benchmarks.protocol import arguments, draw, means, plot, random_pairs, run, show
 from fewlabel import CoTrainingClassifier, LabeledOnly
+from fewlabel.auto.prepared import Preparation, Prepared
 from fewlabel.evaluation.clusterers import CLUSTERERS, choose_clusterer
 
 TABLES = ["pendigits", "optdigits", "segment", "dry_bean", "mfeat"]
 PAIRS = (0, 100, 300, 1_000, 3_000)
 
 
+def coordinates(table):
+    prepared = Prepared.of(table, Preparation())
+    return prepared.views[prepared.coordinates(n_classes=0)]
+
+
 def cluster(folder, name, seed):
     """Every method on the coordinates that `fewlabel cluster` uses. Labeled rows are not scored."""
     case = draw(folder, name, seed, n_rows=2_000)
-    X, k = Layout.of(case.X).coordinates, case.truth.max() + 1
+    X, k = coordinates(case.X), case.truth.max() + 1
 
     def score(labels):
         return adjusted_rand_score(case.truth[~case.known], labels[~case.known])

@@ -10,6 +10,8 @@ from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 from fewlabel.cli import app
+from fewlabel.errors import InputError
+from fewlabel.features.embeddings import model_folder
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -83,6 +85,15 @@ def customers():
             "truth": truth,
         }
     )
+
+
+@pytest.fixture
+def encoder_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("FEWLABEL_CACHE", str(tmp_path))
+    try:
+        return model_folder("Xenova/all-MiniLM-L6-v2", download=True)
+    except InputError:
+        pytest.skip("The sentence encoder cannot be downloaded")
 
 
 @pytest.fixture

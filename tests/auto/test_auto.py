@@ -1,8 +1,10 @@
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.base import clone
+from sklearn.ensemble import AdaBoostRegressor, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeRegressor
 
 import fewlabel as fl
 from fewlabel.auto.freeze import freeze
@@ -175,3 +177,47 @@ def test_plain_arrays_predict_as_the_estimator_does(digits, estimator, n_classes
     for step in freeze(estimator.fit(X[:200], digits.truth[:200] % n_classes), floor=1e-12):
         values = step(values)
     np.testing.assert_allclose(np.exp(values), estimator.predict_proba(X), atol=1e-8)
+
+
+@pytest.mark.parametrize("kind", ["picked", "stray"])
+def test_a_class_with_one_label_needs_no_fold_to_have_it(digits, kind):
+    known = digits.known & (digits.truth != 9)
+    only_nine = np.flatnonzero(digits.truth == 9)[0]
+    known[only_nine] = True
+    picked = np.arange(900) == (only_nine if kind == "picked" else np.flatnonzero(known)[1])
+    model = fl.AutoClassifier(n_jobs=1).fit(
+        digits.X, np.where(known, digits.truth, -1), picked=picked
+    )
+    assert model.classes_.tolist() == list(range(10))
+    assert (model.class_prior_ > 0).all()
+    assert np.mean((model.transduction_ == digits.truth)[digits.truth != 9]) > 0.8
+
+
+def test_a_single_method_is_estimated_as_it_is_delivered():
+    X = np.random.default_rng(0).normal(size=(1_200, 2))
+    truth, known = 3 * X[:, 0], np.arange(1_200) < 200
+    booster = AdaBoostRegressor(
+        DecisionTreeRegressor(max_depth=2), n_estimators=160, learning_rate=0.03, random_state=0
+    )
+    model = fl.AutoRegressor(booster, cv=3, n_jobs=1).fit(X, np.where(known, truth, np.nan))
+    for fold in np.array_split(np.arange(200), [67, 134]):
+        test = model.held_out_.rows[fold]
+        train, view = np.setdiff1d(np.arange(200), test), fl.TableEncoder().fit_transform(X)
+        expected = clone(booster).fit(view[train], truth[train]).predict(view[test])
+        np.testing.assert_allclose(model.held_out_.predicted[fold], expected)
+
+
+def test_the_blanks_are_filled_as_new_rows_would_be(customers):
+    X = pl.concat([customers, customers[:80]]).select("spend", "plan", "joined")
+    y = [*customers["status"], *[None] * 80]
+    model, blank = fl.AutoClassifier(n_jobs=1).fit(X, y), np.equal(y, None)
+    np.testing.assert_allclose(
+        model.label_distributions_[blank], model.predict_proba(X)[blank], atol=1e-9
+    )
+
+
+def test_a_sample_of_the_blanks_still_fills_them_all(blobs):
+    model = fl.AutoClassifier(max_unlabeled=100, n_jobs=1).fit(blobs.X, blobs.y)
+    assert 100 <= len(model.rows_) <= 112
+    assert np.isin(np.flatnonzero(blobs.known), model.rows_).all()
+    assert blobs.accuracy(model.transduction_) > 0.8

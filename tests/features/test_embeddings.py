@@ -4,23 +4,14 @@ import pytest
 
 from fewlabel import AutoClassifier, InputError, load, save
 from fewlabel.features import embeddings
-from fewlabel.features.embeddings import Embedding, model_folder
+from fewlabel.features.embeddings import Embedding
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("FEWLABEL_CACHE", str(tmp_path))
-    try:
-        return model_folder(MODEL, download=True)
-    except InputError:
-        pytest.skip(f"{MODEL} cannot be downloaded")
-
-
-def test_vectors_do_not_depend_on_the_batch_and_are_cached(folder, tmp_path, monkeypatch):
+def test_vectors_do_not_depend_on_the_batch_and_are_cached(encoder_folder, tmp_path, monkeypatch):
     embed, texts = (
-        Embedding(str(folder), ("t",)),
+        Embedding(str(encoder_folder), ("t",)),
         ["a dog", "a much longer sentence about a puppy", None],
     )
     together = embed(pl.DataFrame({"t": texts}))
@@ -30,7 +21,7 @@ def test_vectors_do_not_depend_on_the_batch_and_are_cached(folder, tmp_path, mon
     np.testing.assert_allclose(embed(pl.DataFrame({"t": texts[:1]})), together[:1], atol=1e-5)
 
 
-def test_meaning_carries_to_words_that_no_label_has(folder, tmp_path):
+def test_meaning_carries_to_words_that_no_label_has(encoder_folder, tmp_path):
     animals = ["dog", "cat", "horse", "cow", "sheep", "rabbit", "goat", "tiger", "wolf", "deer"]
     cities = [
         "Paris",

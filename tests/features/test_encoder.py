@@ -140,3 +140,9 @@ def test_every_ordered_column_type_keeps_its_order(dtype):
 def test_ascending_ids_with_gaps_are_ignored():
     serials = np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))
     assert TableEncoder().fit(pl.DataFrame({"a": serials, "b": AMOUNTS})).columns_["a"] == "ignored"
+
+
+def test_a_whole_number_is_one_level_however_many_zeros_it_has():
+    cells = pl.DataFrame({"size": ["1", "1.0", "1.00", "1,0", "1,000", "1.10", "1.1"]})
+    encoded = TableEncoder({"size": "category"}).fit_transform(cells)
+    assert np.unique(encoded, axis=0, return_counts=True)[1].tolist() == [1, 1, 1, 4]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn import model_selection as selection
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from fewlabel import LabeledSplit, LabelSpreading
@@ -62,3 +63,11 @@ def test_a_held_out_label_is_never_seen(estimator, transductive):
     folds = labeled_folds(5, X, y)
     predicted = out_of_fold(estimator, X, y, folds, transductive=transductive)
     assert np.mean(predicted == np.concatenate([y[test] for _, test in folds])) < 0.62
+
+
+def test_priors_lose_the_class_that_a_fold_lacks():
+    X, y = np.array([[0.0], [1], [5], [6], [20], [0.5]]), np.array([0.0, 0, 1, 1, 2, 0])
+    fold = np.array([0, 1, 2, 3]), np.array([4, 5])
+    scores = out_of_fold(GaussianNB(priors=[0.1, 0.3, 0.6]), X, y, [fold], classes=np.arange(3.0))
+    expected = GaussianNB(priors=[0.25, 0.75]).fit(X[:4], y[:4]).predict_proba(X[4:])
+    np.testing.assert_allclose(np.exp(scores), np.c_[expected, [0, 0]], atol=1e-9)

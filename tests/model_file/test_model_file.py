@@ -11,24 +11,48 @@ from scipy import sparse
 import fewlabel as fl
 from fewlabel.model_file.records import KINDS
 
-FORMAT_1 = Path(__file__).parent / "format_1"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format_{number}" for number in (1, 2))
 
 
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=lambda folder: folder.name)
 @pytest.mark.parametrize("name", ["classes", "numbers"])
-def test_format_1_still_opens_and_predicts_the_same(name):
+def test_every_format_still_opens_and_predicts_the_same(folder, name):
     """These files were written once. Never write them again: add a folder for a new format."""
-    model, rows = fl.load(FORMAT_1 / f"{name}.fewlabel"), pl.read_csv(FORMAT_1 / "rows.csv")
+    model, rows = fl.load(folder / f"{name}.fewlabel"), pl.read_csv(FORMAT_1 / "rows.csv")
     found = model.predict_proba(rows) if name == "classes" else model.predict_interval(rows)
     np.testing.assert_allclose(
-        found, json.loads((FORMAT_1 / "expected.json").read_text())[name], atol=1e-6
+        found, json.loads((folder / "expected.json").read_text())[name], atol=1e-6
     )
 
 
-def test_the_old_files_use_every_kind_of_record():
-    text = "".join(
-        zipfile.Path(path, "model.json").read_text() for path in FORMAT_1.glob("*.fewlabel")
-    )
-    assert [kind for kind in KINDS if f'"kind": "{kind}"' not in text] == ["embedding"]
+@pytest.mark.usefixtures("encoder_folder")
+def test_format_1_with_an_encoder_still_predicts_the_same():
+    expected = json.loads((FORMAT_1 / "embedding.json").read_text())
+    found = fl.load(FORMAT_1 / "embedding.fewlabel").predict_proba(expected["texts"])
+    np.testing.assert_allclose(found, expected["probabilities"], atol=1e-4)
+
+
+def test_the_stored_files_use_every_kind_of_record():
+    files = FORMAT_1.parent.glob("format_*/*.fewlabel")
+    text = "".join(zipfile.Path(path, "model.json").read_text() for path in files)
+    assert [kind for kind in KINDS if f'"kind": "{kind}"' not in text] == []
+
+
+@pytest.mark.parametrize("threshold", [None, 0.9, 2.0])
+def test_format_1_marks_the_same_rows_for_review(cli, tmp_path, threshold):
+    def with_threshold(name, data):
+        if name != "model.json":
+            return data
+        manifest = json.loads(data)
+        manifest["usage"] |= {"label": "y", "review_below": threshold}
+        return json.dumps(manifest)
+
+    cli("predict", rewritten(tmp_path, with_threshold), FORMAT_1 / "rows.csv", "--out", "o.csv")
+    out = pl.read_csv("o.csv")
+    if threshold is None:
+        assert "y_review" not in out.columns
+    else:
+        assert out["y_review"].is_not_null().equals(out["y_confidence"] < threshold)
 
 
 @pytest.mark.parametrize("kind", ["mixed", "sparse"])
@@ -62,7 +86,7 @@ def pickled_array():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda _, data: data.replace(b'"format_version": 1', b'"format_version": 2'), "upgrade"),
+        (lambda _, data: data.replace(b'"format_version": 1', b'"format_version": 3'), "upgrade"),
         (lambda _, data: data.replace(b'"kind": "linear"', b'"kind": "os.system"'), "not a whole"),
         (
             lambda _, data: data.replace(b'"format": "fewlabel"', b'"format": "other"'),

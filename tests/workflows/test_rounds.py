@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -137,3 +138,77 @@ def test_ordinary_edits_lose_no_picks_and_add_no_features(fill, table, customers
         5,
         [],
     )
+
+
+def play(cli, X, truth, n_rounds):
+    """`--start`, then answered rounds. It gives every round's result, and the last table."""
+    pl.DataFrame(X, orient="row").write_csv("t.csv")
+    results = [cli("fill", "t.csv", "--start", "--label", "y")]
+    for _ in range(n_rounds):
+        path = results[-1]["output"]
+        asked = pl.col("y_ask").is_in(["uncertain", "random", "start"])
+        answers = pl.when(asked).then(pl.Series(truth).cast(pl.String)).otherwise("y")
+        read(path).with_columns(y=answers).write_csv(path)
+        results.append(cli("fill", path, "--label", "y", "--no-report"))
+    return results[1:], pl.read_csv(results[-1]["output"])
+
+
+def test_six_rounds_from_nothing_learn_the_digits(cli, digits):
+    codes = np.array([2, 3, 4, 6, 7, 8, 10, 12, 13, 14])[digits.truth]
+    results, out = play(cli, digits.X, codes, 7)
+    assert [result["labeled"] for result in results] == list(range(20, 141, 20))
+    accuracy = (out["y_filled"] == codes).filter(out["y"].is_null()).mean()
+    assert max(0.95, results[-1]["accuracy"]["low"]) < accuracy
+
+
+def test_rounds_go_on_when_most_classes_have_one_label(cli):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(40, size=500)
+    X = 4 * rng.normal(size=(40, 8))[truth] + rng.normal(size=(500, 8))
+    names = np.array([f"class {code}" for code in truth])
+    _, out = play(cli, X, names, 4)
+    assert (out["y_filled"] == names).mean() > 0.9
+
+
+def test_rounds_learn_numbers(cli):
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    truth = X[:, 0] ** 2 + X[:, 1]
+    results, out = play(cli, X, truth, 4)
+    assert {result["task"] for result in results} == {"regression"}
+    assert np.sqrt(((out["y_filled"] - truth) ** 2).mean()) < 0.25 * truth.std()
+
+
+def test_class_codes_that_were_predicted_well_stay_classes(fill):
+    codes = np.tile([5, 6, 7, 9, 10, 11, 13, 14], 30)
+    X = np.random.default_rng(0).normal(size=(15, 4))[codes] + np.arange(240)[:, None] % 7 / 99
+    labels = pl.Series(codes).set(pl.Series(np.arange(240) >= 24), None)
+    pl.DataFrame(X, orient="row").with_columns(status=labels).write_csv("t.csv")
+    assert fill("t.csv")["task"] == "regression"
+    assert fill(fill("t.csv", "--task", "classification")["output"])["task"] == "classification"
+
+
+def test_with_one_class_it_claims_nothing_and_asks_for_other_rows(cli, customers):
+    stays = (pl.col("truth") == "stays") & pl.col("status").is_not_null()
+    customers.with_columns(status=pl.when(stays).then("status")).drop("truth").write_csv("t.csv")
+    result = cli("fill", "t.csv", "--label", "status")
+    out = pl.read_csv("t.filled.csv")
+    assert (result["classes"], result["accuracy"]) == (["stays"], None)
+    assert "one_class" in [warning["code"] for warning in result["warnings"]]
+    n = result["labeled"]
+    assert out["status_confidence"].mean() == pytest.approx((n + 1) / (n + 2), abs=1e-4)
+    assert (customers["truth"].filter(out["status_ask"] == "uncertain") == "leaves").mean() > 0.6
+    assert "second class" in cli("fill", "t.csv", "--label", "status", "--save", "m", fails=True)
+
+
+def test_a_file_that_the_first_release_filled_goes_on(fill):
+    """It was written once, with 8 start rows, and a round of 6 uncertain and 2 random ones."""
+    out = read(Path(__file__).parent / "first_release.filled.csv")
+    out.write_csv("kept.csv")
+    result = fill("kept.csv")
+    assert (result["labeled"], result["scored"], result["warnings"]) == (16, 2, [])
+    assert read(result["output"])["status_picked"].equals(out["status_picked"])
+    row = out["status"].is_null().arg_max()
+    out[row, "status_filled"] = "1,000" if out[row, "status_filled"] == "low" else "low"
+    out.write_csv("edited.csv")
+    (warning,) = fill("edited.csv")["warnings"]
+    assert f"on 1 row ({row + 2})" in warning["message"]

@@ -169,7 +169,9 @@ class MixtureMember(EstimatorMember):
         return super().score_fold(X[rows], labels.take(rows), fold_in_rows)
 
     def _rows(self, labels: LabelSet) -> Array:
-        return np.union1d(np.flatnonzero(labels.known), self.blanks)
+        is_used = labels.known.copy()
+        is_used[self.blanks] = True
+        return np.flatnonzero(is_used)
 
     def _copy_for(self, labels: LabelSet) -> BaseEstimator:
         priors = ClassShares.of(labels).values if self.hold_shares else None

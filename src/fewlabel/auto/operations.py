@@ -120,7 +120,7 @@ class Kernel:
 def distances(X: Matrix, centers: Matrix, manhattan: bool) -> Array:
     """Manhattan or squared Euclidean distances, shape (n_rows, n_centers)."""
     if manhattan:
-        return np.asarray(cdist(X, centers, "cityblock"))
+        return _manhattan_distances(X, centers)
     row_norms, center_norms = (X**2).sum(axis=1), (centers**2).sum(axis=1)
     if sparse.issparse(X):
         return np.asarray(row_norms[:, None] - 2 * (X @ centers.T).toarray() + center_norms)
@@ -128,6 +128,24 @@ def distances(X: Matrix, centers: Matrix, manhattan: bool) -> Array:
     left = np.column_stack([X, row_norms, np.ones(len(X))])
     right = np.column_stack([-2 * centers, np.ones(len(centers)), center_norms])
     return np.asarray(left @ right.T)
+
+
+def _manhattan_distances(X: Array, centers: Array) -> Array:
+    """On a column in which the centers take only two values, a matrix product is far faster."""
+    low, high = centers.min(axis=0), centers.max(axis=0)
+    is_high = centers == high
+    is_binary = (is_high | (centers == low)).all(axis=0)
+    result = cdist(_columns(X, ~is_binary), _columns(centers, ~is_binary), "cityblock")
+    if is_binary.any():
+        binary, is_high = X[:, is_binary], is_high[:, is_binary]
+        gaps = np.abs(np.hstack([binary - high[is_binary], binary - low[is_binary]]))
+        result += gaps @ np.hstack([is_high, ~is_high]).T.astype(float)
+    return np.asarray(result)
+
+
+def _columns(X: Array, mask: Array) -> Array:
+    """Some columns, stored row by row as ``cdist`` wants them."""
+    return np.ascontiguousarray(X[:, mask])
 
 
 def similarities(X: Matrix, centers: Matrix, manhattan: bool) -> Array:

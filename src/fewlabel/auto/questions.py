@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from numbers import Integral
 
 import numpy as np
@@ -23,6 +24,7 @@ _WALK_STEPS = 30
 _FAINT_REACH = 0.1  # as a share of the reach that labels have on average
 _SMALLEST_REGION, _SMALLEST_REGION_SHARE = 8, 0.005
 _OUTLIER_QUANTILE = 0.9
+_SAME_POINT_DECIMALS = 6
 
 
 def _no_rows() -> Array:
@@ -126,7 +128,7 @@ def _open_rows(prepared: Prepared, rows: Array, n: int, skipped: Collection[int]
     ids = prepared.duplicates.ids
     skipped_ids = ids[np.isin(prepared.rows, list(skipped))]
     fresh = rows[~np.isin(ids[rows], skipped_ids)]
-    return fresh if len(np.unique(ids[fresh])) >= n else rows
+    return fresh if np.count_nonzero(prepared.duplicates.count(fresh)) >= n else rows
 
 
 def _unreached_regions(graph: Matrix, n_labels: Array, n_rows: Array) -> Iterator[Array]:
@@ -153,10 +155,13 @@ def _spread_out(points: Array, n: int, weights: Array, seed: int) -> Array:
     """The positions of ``n`` different points, each nearest to a k-means center (Zhdanov, 2019)."""
     if n == 0 or n >= len(points):
         return np.arange(min(n, len(points)))
-    kmeans = KMeans(n, n_init=1, random_state=seed).fit(points, sample_weight=weights)
+    # Rows that differ can lie at one point, and k-means needs a point for each center.
+    projection = points @ np.random.default_rng(0).random(points.shape[1])
+    n_centers = min(n, len(np.unique(projection.round(_SAME_POINT_DECIMALS))))
+    kmeans = KMeans(n_centers, n_init=1, random_state=seed).fit(points, sample_weight=weights)
     distances = kmeans.transform(points)
     chosen = []
-    for to_center in distances.T:
+    for to_center in islice(cycle(distances.T), n):
         nearest = to_center.argmin()
         chosen.append(nearest)
         distances[nearest] = np.inf  # so that no other center takes it

@@ -6,7 +6,6 @@ No single one is safe: each is there because some kind of table needs it.
 
 from dataclasses import dataclass
 
-import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
@@ -34,6 +33,7 @@ from fewlabel.messages import Message
 
 _NEARLY_LINEAR = 0.02  # a kernel this wide is almost a linear model
 _WIDEST_MANHATTAN = 100  # columns; that distance gets no help from fast matrix products
+_FEW_TEXTS = 5_000  # with more, EM settles in fewer steps
 _GAUSSIAN_BLANKS = 4_000  # more would only make a Gaussian's few parameters slower to fit
 _MOST_RESPONSIBILITIES = 400_000  # blank rows times classes, in one step of EM
 _SINGLE_METHOD_FLOOR = 1e-3
@@ -189,7 +189,8 @@ class _Roster:
         ]
         if self.prepared.parsed.words.data.min(initial=0) < 0:  # not counts
             return members
-        bayes = MultinomialNB(alpha=0.03, max_iter=15, tol=None)
+        n_steps = 15 if len(self.prepared.rows) <= _FEW_TEXTS else 10
+        bayes = MultinomialNB(alpha=0.03, max_iter=n_steps, tol=None)
         return [*members, *self._mixture("naive_bayes", words, bayes, prior=3)]
 
     def for_embedding(self) -> list[Member]:
@@ -235,7 +236,7 @@ class _Roster:
             prior=prior,
             estimator=estimator,
             priors_parameter="priors" if is_gaussian else "class_prior",
-            blanks=np.sort(self.prepared.shuffled[:n_blanks]),
+            blanks=self.prepared.shuffled[:n_blanks],
             hold_shares=not ClassShares.of(self.labels).chosen_by_class,
         )
         return [member]

@@ -112,6 +112,20 @@ class AddedColumns:
         asked = asked.set(self._typed_over(asked), "uncertain")  # the safe guess
         return self.keywords(frame, "picked").fill_null(asked)
 
+    def show_clear_classes(self, frame: pl.DataFrame) -> bool:
+        """Whether an earlier run took the labels for classes, and could tell several apart.
+
+        Class codes can look like amounts in one round and not in the next. That their exact
+        values can be predicted settles it.
+        """
+        if not {"filled", "confidence"} <= self.by_kind.keys():
+            return False
+        confidence = _numbers(frame[self.by_kind["confidence"]])
+        guesses = frame[self.by_kind["filled"]].filter(confidence > 0.5).drop_nulls()
+        counts = guesses.unique_counts().to_numpy()
+        are_many_sure = len(guesses) > np.isfinite(confidence).sum() / 4
+        return bool(are_many_sure and counts.max() < len(guesses) / 2)
+
     def edited(self, frame: pl.DataFrame, spellings: pl.Series) -> Array:
         """The rows without a label on which somebody typed over our guess or our question."""
         changed = self._typed_over(self.keywords(frame, "ask")).to_numpy()

@@ -130,7 +130,8 @@ def _is_quantity(given: pl.Series, numbers: pl.Series) -> bool:
         )
     # Class codes count up from 0 or 1, repeat, and have no thin tail as counts do.
     quarters, _ = np.histogram(values, bins=4)
-    return not (0 <= least <= 1 + 3 * span / n and n >= 0.7 * span and quarters.min() >= 0.1 * n)
+    starts_low = 0 <= least <= 1 + 3 * span / n
+    return not (starts_low and n >= 0.7 * span and quarters.min() >= 0.1 * n)
 
 
 def label_type(cells: pl.Series) -> str:

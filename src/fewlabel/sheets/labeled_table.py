@@ -72,11 +72,14 @@ class LabeledTable:
         options.progress("Reading the file", 0)
         scanner = Scanner(label, BlankRule(options.blank), options.max_unlabeled, options.seed)
         sample = scanner.scan(source, workers)
-        target, notices = read_target(sample, label, options.task, options)
+        added = AddedColumns.find_renamed(sample.frame, label, sample.known)
+        task = options.task
+        if task is None and added.show_clear_classes(sample.frame):
+            task = "classification"
+        target, notices = read_target(sample, label, task, options)
         sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
         frame, known = sample.frame, sample.known
         y = target.read(frame[label])
-        added = AddedColumns.find_renamed(frame, label, known)
         X, roles = features_of(frame, source, options, label, group, *added.names)
         is_picked = added.picks(frame).is_in(["uncertain", "start"]).fill_null(False)
         learning = {
