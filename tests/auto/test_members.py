@@ -114,7 +114,7 @@ def test_the_forest_errs_out_of_bag_as_scikit_learns_does():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 5))
     y = np.sign(X[:, 0]) + X[:, 1] + 0.5 * rng.normal(size=400)
-    forest, out_of_bag = fit_forest(X, y[:, None], seed=0)
+    forest, out_of_bag = fit_forest(X, y[:, None], n_trees=64, seed=0)
     peer = RandomForestRegressor(64, max_features=2, oob_score=True, random_state=0).fit(X, y)
     assert np.std(out_of_bag[:, 0] - y) == pytest.approx(np.std(peer.oob_prediction_ - y), rel=0.05)
     assert np.corrcoef(forest(X + 0.1)[:, 0], peer.predict(X + 0.1))[0, 1] > 0.99

@@ -105,11 +105,12 @@ class RelevanceMember(Member):
 class ForestMember(Member):
     """`fit_forest`. With ``logarithmic``, its class probabilities become log scores."""
 
+    n_trees: int
     seed: int
     logarithmic: bool
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
-        forest, out_of_bag = fit_forest(X[labels.known], labels.targets(), self.seed)
+        forest, out_of_bag = fit_forest(X[labels.known], labels.targets(), self.n_trees, self.seed)
         if not self.logarithmic:
             return FittedMember([forest], out_of_bag)
         logarithm = LogProbability(_FOREST_FLOOR, logits=False)

@@ -31,6 +31,7 @@ Table: TypeAlias = pl.DataFrame | Matrix
 EMBEDDING = "embedding"
 EMBEDDING_COMPONENTS = 100
 _FEWEST_TOPICS, _TOPICS_PER_CLASS = 15, 2
+_MANY_NUMBERS = 100
 _WORD_WEIGHT = 4.0  # a TF-IDF row has length one, and must count for more than a single column
 
 
@@ -127,6 +128,13 @@ class Prepared:
     def _shares_a_scale(self) -> bool:
         return shares_a_scale(self.parsed)
 
+    @property
+    def are_measurements(self) -> bool:
+        """Whether the columns look like an instrument's readings, not a record's fields."""
+        has_categories = bool(self.parsed.indicators.shape[1])
+        is_wide = self.parsed.numbers.shape[1] >= _MANY_NUMBERS
+        return self._shares_a_scale or (is_wide and not has_categories)
+
     def natural_scale(self) -> str:
         """The columns standardized or, like pixels, all divided by one number."""
         return self.views.scaled("common" if self._shares_a_scale else "standard")
@@ -150,7 +158,7 @@ class Prepared:
         """A few dense dimensions in which near rows are alike."""
         views, blocks = self.views, []
         if self.has_columns:
-            scaled = views.scaled("common" if self._shares_a_scale else "arcsinh")
+            scaled = self.natural_scale() if self.are_measurements else views.scaled("arcsinh")
             blocks.append(views.components(scaled))
         if self.has_embedding:
             blocks.append(views.components(EMBEDDING, EMBEDDING_COMPONENTS))

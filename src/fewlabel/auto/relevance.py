@@ -46,13 +46,16 @@ class Relevance:
         return Kernel(self.columns, self.scales, True, centers, dual, mean)
 
 
-def relevance_by_correlation(X: Array, targets: Array) -> Relevance:
-    """Scale each column by how well it correlates with the targets on its own."""
+def relevance_by_correlation(X: Array, targets: Array, decay: float, noise: float) -> Relevance:
+    """Scale each column by how well it correlates with the targets on its own.
+
+    The kernel is ``exp(-decay)`` at the mean distance between rows.
+    """
     columns, explained = _screen_columns(X, targets)
     scales = np.sqrt(explained)
     points = X[choose_centers(len(X))][:, columns]
-    mean_distance = _mean_gaps(points) @ scales
-    return Relevance(columns, scales / max(mean_distance, 1e-9), _PRIOR_NOISE)
+    mean_distance = float(_mean_gaps(points) @ scales)
+    return Relevance(columns, decay * scales / max(mean_distance, 1e-9), noise)
 
 
 def relevance_by_evidence(X: Array, targets: Array) -> Relevance:

@@ -5,6 +5,7 @@ No single one is safe: each is there because some kind of table needs it.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
@@ -34,6 +35,7 @@ from fewlabel.messages import Message
 _NEARLY_LINEAR = 0.02  # a kernel this wide is almost a linear model
 _WIDEST_MANHATTAN = 100  # columns; that distance gets no help from fast matrix products
 _FEW_TEXTS = 5_000  # with more, EM settles in fewer steps
+_GAUSSIAN_DIMENSIONS = 20
 _GAUSSIAN_BLANKS = 4_000  # more would only make a Gaussian's few parameters slower to fit
 _MOST_RESPONSIBILITIES = 400_000  # blank rows times classes, in one step of EM
 _SINGLE_METHOD_FLOOR = 1e-3
@@ -112,74 +114,67 @@ class _Roster:
         return self.labels.task.name == "classification"
 
     def for_columns(self) -> list[Member]:
+        if not self.has_classes:
+            return self._for_numbers()
+        if self.prepared.are_measurements:
+            return self._for_measurements()
+        return self._for_records()
+
+    def _for_records(self) -> list[Member]:
+        """Columns of many kinds, of which a few usually decide the class, by thresholds."""
         views = self.prepared.views
         scaled = views.scaled("arcsinh")
-        supervised: list[Member] = [
-            KernelMember(id="linear_model", view=scaled, labels_only=True, decay=_NEARLY_LINEAR),
-            ForestMember(
-                id="random_forest",
-                view=scaled,
-                labels_only=True,
-                prior=2 if self.has_classes else 0.7,
-                seed=views.seed,
-                logarithmic=self.has_classes,
-            ),
-            RelevanceMember(
-                id="gaussian_process",
-                view=views.half_ranked(scaled),
-                labels_only=True,
-                prior=2 if self.has_classes else 1.5,
-                find_relevance=relevance_by_evidence,
-            ),
-            RelevanceMember(
-                id="kernel_on_correlated_columns",
-                view=scaled,
-                labels_only=True,
-                find_relevance=relevance_by_correlation,
-            ),
-        ]
-        return supervised + (self._for_clusters() if self.has_classes else self._for_surfaces())
-
-    def _for_clusters(self) -> list[Member]:
-        """Members that count on classes being clumps of rows."""
-        views = self.prepared.views
-        scaled = views.components(views.scaled("arcsinh"))
-        natural = views.components(self.prepared.natural_scale())
-        directions = views.unit_length(views.half_whitened(natural))
-        smoothed = views.smoothed(views.graph(natural), natural, n_steps=10)
-        wide_regions = views.regions(views.graph(scaled), n_steps=90)
-        narrow_regions = views.regions(views.graph(directions, n_neighbors=5), n_steps=40)
-        curved = QuadraticDiscriminantAnalysis(max_iter=10, tol=None)
-        flat = LinearDiscriminantAnalysis(max_iter=4, tol=None)
+        components = views.components(scaled)
+        regions = views.regions(views.graph(components), n_steps=90)
         return [
-            KernelMember(
-                id="kernel_on_3_components", view=views.leading(scaled, 3), decay=0.5, prior=1.5
-            ),
-            KernelMember(
-                id="kernel_on_3_raw_components", view=views.leading(natural, 3), decay=0.5
-            ),
-            KernelMember(id="kernel_on_smoothed_columns", view=smoothed, decay=1, prior=0.6),
-            KernelMember(id="kernel_on_wide_regions", view=wide_regions, decay=1, prior=1.5),
-            KernelMember(id="kernel_on_narrow_regions", view=narrow_regions, decay=1),
-            *self._mixture("gaussian_mixture", views.leading(natural, 20), curved, prior=1.3),
-            *self._mixture("tied_gaussian_mixture", views.leading(scaled, 20), flat),
+            self._linear_model(prior=1.5),
+            self._forest(prior=4, n_trees=96),
+            self._gaussian_process(prior=2),
+            self._correlated_columns(views.half_ranked(scaled), prior=4, decay=0.4, noise=0.2),
+            KernelMember(id="kernel_on_3_components", view=views.leading(components, 3), decay=0.5),
+            KernelMember(id="kernel_on_wide_regions", view=regions, decay=1, prior=0.7),
+            *self._gaussian_mixtures(components, prior=0.5, tied_prior=1.5),
         ]
 
-    def _for_surfaces(self) -> list[Member]:
-        """Members that count on a number changing smoothly with the columns."""
+    def _for_measurements(self) -> list[Member]:
+        """Columns of one kind, such as pixels, in which a class is usually a clump of rows."""
         views = self.prepared.views
-        whitened = views.half_whitened(views.components(self.prepared.natural_scale()))
-        members: list[Member] = [
-            KernelMember(id="kernel_on_components", view=whitened, decay=0.3, prior=0.7)
+        components = views.components(self.prepared.natural_scale())
+        leading = views.leading(components, 3)
+        smoothed = views.smoothed(views.graph(components), components, n_steps=10)
+        directions = views.unit_length(views.half_whitened(components))
+        wide = views.regions(views.graph(directions), n_steps=60)
+        narrow = views.regions(views.graph(directions, n_neighbors=5), n_steps=40)
+        return [
+            self._linear_model(prior=0.5),
+            self._forest(prior=1, n_trees=48),
+            self._gaussian_process(prior=2),
+            self._correlated_columns(views.scaled("arcsinh"), prior=1, decay=1, noise=0.1),
+            KernelMember(id="kernel_on_3_components", view=leading, decay=0.5, prior=1.8),
+            KernelMember(id="kernel_on_smoothed_columns", view=smoothed, decay=1, prior=0.6),
+            KernelMember(id="kernel_on_wide_regions", view=wide, decay=1, prior=1.5),
+            KernelMember(id="kernel_on_narrow_regions", view=narrow, decay=1, prior=1.2),
+            *self._gaussian_mixtures(components, prior=1.6, tied_prior=1),
         ]
-        ranked = views.half_ranked(views.scaled("arcsinh"))
-        if views[ranked].shape[1] <= _WIDEST_MANHATTAN:
-            members.append(
-                KernelMember(
-                    id="laplace_kernel", view=ranked, labels_only=True, decay=0.7, manhattan=True
-                )
-            )
-        return members
+
+    def _for_numbers(self) -> list[Member]:
+        views = self.prepared.views
+        scaled = views.scaled("arcsinh")
+        whitened = views.half_whitened(views.components(self.prepared.natural_scale()))
+        members = [
+            self._linear_model(prior=1),
+            self._forest(prior=0.7, n_trees=64),
+            self._gaussian_process(prior=1.5),
+            self._correlated_columns(scaled, prior=1, decay=1, noise=0.1),
+            KernelMember(id="kernel_on_components", view=whitened, decay=0.3, prior=0.7),
+        ]
+        if views[scaled].shape[1] > _WIDEST_MANHATTAN:
+            return members
+        ranked = views.half_ranked(scaled)
+        laplace = KernelMember(
+            id="laplace_kernel", view=ranked, labels_only=True, decay=0.7, manhattan=True
+        )
+        return [*members, laplace]
 
     def for_words(self) -> list[Member]:
         words, topics = self.prepared.views.words(), self.prepared.topics(self.n_classes)
@@ -218,6 +213,51 @@ class _Roster:
                 decay=_NEARLY_LINEAR,
             ),
             KernelMember(id="kernel_on_columns_and_topics", view=coordinates, decay=0.5, prior=2),
+        ]
+
+    def _linear_model(self, prior: float) -> Member:
+        view = self.prepared.views.scaled("arcsinh")
+        return KernelMember(
+            id="linear_model", view=view, labels_only=True, prior=prior, decay=_NEARLY_LINEAR
+        )
+
+    def _forest(self, prior: float, n_trees: int) -> Member:
+        return ForestMember(
+            id="random_forest",
+            view=self.prepared.views.scaled("arcsinh"),
+            labels_only=True,
+            prior=prior,
+            n_trees=n_trees,
+            seed=self.prepared.views.seed,
+            logarithmic=self.has_classes,
+        )
+
+    def _gaussian_process(self, prior: float) -> Member:
+        views = self.prepared.views
+        return RelevanceMember(
+            id="gaussian_process",
+            view=views.half_ranked(views.scaled("arcsinh")),
+            labels_only=True,
+            prior=prior,
+            find_relevance=relevance_by_evidence,
+        )
+
+    def _correlated_columns(self, view: str, prior: float, decay: float, noise: float) -> Member:
+        return RelevanceMember(
+            id="kernel_on_correlated_columns",
+            view=view,
+            labels_only=True,
+            prior=prior,
+            find_relevance=partial(relevance_by_correlation, decay=decay, noise=noise),
+        )
+
+    def _gaussian_mixtures(self, components: str, prior: float, tied_prior: float) -> list[Member]:
+        view = self.prepared.views.leading(components, _GAUSSIAN_DIMENSIONS)
+        free = QuadraticDiscriminantAnalysis(max_iter=10, tol=None)
+        tied = LinearDiscriminantAnalysis(max_iter=4, tol=None)
+        return [
+            *self._mixture("gaussian_mixture", view, free, prior),
+            *self._mixture("tied_gaussian_mixture", view, tied, tied_prior),
         ]
 
     def _mixture(

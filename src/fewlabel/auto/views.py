@@ -1,6 +1,7 @@
 """Scalings, projections and graphs of the rows, each computed once and shared by all fits."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from fewlabel.graph.smoother import smooth
 from fewlabel.graph.weights import Neighborhoods
 
 _FITTING_ROWS = 20_000  # enough to find the directions of a projection
+_WIDEST_COVARIANCE = 1_000
+_N_NEIGHBORS = 10
 _N_TOPICS = 50
 _POWER_ITERATIONS = 5
 _ROUNDING_ERROR = 1e-9  # as a share of the variance
@@ -33,6 +36,7 @@ class Views:
 
     def __init__(self, inputs: dict[str, Any], seed: int, n_jobs: int | None) -> None:
         self._values = dict(inputs)
+        self._searches: dict[str, tuple[Neighborhoods, Array, Array]] = {}
         self.parsed: Parsed = inputs["parsed"]
         self.duplicates = Duplicates.of(self.parsed)
         self.steps: list[Step] = []
@@ -78,9 +82,8 @@ class Views:
             X = self._fitting_rows(source)
             if not np.ptp(X, axis=0).any():
                 return Linear.through_origin(np.zeros((X.shape[1], 1)))
-            pca = PCA(
-                min(most, *X.shape), iterated_power=_POWER_ITERATIONS, random_state=self.seed
-            ).fit(X)
+            solver = "covariance_eigh" if X.shape[1] <= _WIDEST_COVARIANCE else "auto"
+            pca = PCA(min(most, *X.shape), svd_solver=solver, random_state=self.seed).fit(X)
             axes = pca.components_[pca.explained_variance_ratio_ > _ROUNDING_ERROR].T
             return Linear(axes, -pca.mean_ @ axes)
 
@@ -115,7 +118,11 @@ class Views:
             balanced = sparse.diags_array(text_scales) @ X @ sparse.diags_array(term_scales)
             n_axes = min(_N_TOPICS + 1, *X.shape)
             _, _, axes = randomized_svd(
-                balanced, n_axes, n_iter=_POWER_ITERATIONS, random_state=self.seed
+                balanced,
+                n_axes,
+                n_iter=_POWER_ITERATIONS,
+                power_iteration_normalizer="none",
+                random_state=self.seed,
             )
             if len(axes) > 2:
                 axes = axes[1:]  # the first is only the length of the text
@@ -123,17 +130,14 @@ class Views:
 
         return self._derive(f"{source}/topics", fit, source)
 
-    def graph(self, source: str, n_neighbors: int = 10) -> str:
+    def graph(self, source: str, n_neighbors: int = _N_NEIGHBORS) -> str:
         """The graph whose nodes are the distinct rows. A new row gets weights on its neighbors."""
         name = f"{source}/graph{n_neighbors}"
         if name not in self:
-            # Tables of categories are full of equal distances. A trace of noise settles those
-            # ties for good, so that no search library's order decides a prediction.
-            points = self[source][self.duplicates.first_rows]
-            spread = np.median(np.abs(points - points.mean(axis=0)).mean(axis=1))
-            noise = np.random.default_rng(self.seed).standard_normal(points.shape)
-            rule = Neighborhoods.build(points + _TIE_BREAKING_NOISE * spread * noise, n_neighbors)
-            self.add(Step(name, rule, (source,)), rule.graph(*rule.nearest_others(self.n_jobs)))
+            rule, distances, positions = self._search(source)
+            k = min(n_neighbors, rule.n_neighbors)
+            graph = rule.graph(distances[:, :k], positions[:, :k])
+            self.add(Step(name, replace(rule, n_neighbors=k), (source,)), graph)
         return name
 
     def smoothed(self, graph: str, source: str, n_steps: int) -> str:
@@ -154,6 +158,18 @@ class Views:
             noise = np.random.default_rng(self.seed).standard_normal(shape, np.float32)
             self._add_smoothed(name, graph, noise, n_steps)
         return self.unit_length(name)
+
+    def _search(self, source: str) -> tuple[Neighborhoods, Array, Array]:
+        """The nearest neighbors of the distinct rows, which all graphs on a view share."""
+        if source not in self._searches:
+            # Tables of categories are full of equal distances. A trace of noise settles those
+            # ties for good, so that no search library's order decides a prediction.
+            points = self[source][self.duplicates.first_rows]
+            spread = np.median(np.abs(points - points.mean(axis=0)).mean(axis=1))
+            noise = np.random.default_rng(self.seed).standard_normal(points.shape)
+            rule = Neighborhoods.build(points + _TIE_BREAKING_NOISE * spread * noise, _N_NEIGHBORS)
+            self._searches[source] = rule, *rule.nearest_others(self.n_jobs)
+        return self._searches[source]
 
     def _add_smoothed(self, name: str, graph: str, features: Array, n_steps: int) -> None:
         by_node = smooth(self[graph], features.astype(np.float32), n_steps).astype(float)

@@ -6,7 +6,6 @@ TITLES = {
     "gaussian_process": "Gaussian process",
     "kernel_on_correlated_columns": "kernel on correlated columns",
     "kernel_on_3_components": "kernel on 3 components",
-    "kernel_on_3_raw_components": "kernel on 3 raw components",
     "kernel_on_smoothed_columns": "kernel on smoothed columns",
     "kernel_on_wide_regions": "kernel on wide graph regions",
     "kernel_on_narrow_regions": "kernel on narrow graph regions",
