@@ -64,3 +64,29 @@ def regressor_errors(case):
         n: m.fit(X[known], case.truth[known]).predict(X[~known]) for n, m in models.items()
     }
     return {n: np.sqrt(np.mean((p - case.truth[~known]) ** 2)) for n, p in predicted.items()}
+
+
+def margin_sampling(case, text, sizes):
+    """For each model, the error on the rows still blank at each number of labels.
+
+    It starts from the first rows of the shuffled table, and adds those with the least margin.
+    """
+    X = tfidf(case.X.to_series()) if text else features(case.X)
+    models = {
+        "logistic regression": linear_model.LogisticRegression(C=100 if text else 1, max_iter=1000),
+        "random forest": ensemble.RandomForestClassifier(random_state=0),
+    }
+    curves = {name: {} for name in models}
+    for name, model in models.items():
+        known, margins = np.zeros(len(case.truth), dtype=bool), np.zeros(len(case.truth))
+        for size in sizes:
+            blanks = np.flatnonzero(~known)
+            known[blanks[np.argsort(margins[blanks], kind="stable")[: size - known.sum()]]] = True
+            predicted = case.truth[known][0]
+            if np.ptp(case.truth[known]):
+                probabilities = model.fit(X[known], case.truth[known]).predict_proba(X)
+                predicted = model.classes_[probabilities.argmax(axis=1)]
+                runner_up, best = np.sort(probabilities, axis=1)[:, -2:].T
+                margins = best - runner_up
+            curves[name][size] = 100 * np.mean((predicted != case.truth)[~known])
+    return curves

@@ -29,6 +29,8 @@ MORE = [
         *("wives_insurance", "youth_survey"),
     )
 ]
+GOALS = (0.8, 0.9, 0.95)
+"""The accuracies that `--min-accuracy` is asked for."""
 TUNING = [*TABLES[::2], *MORE[::2], *TEXTS, *NUMERIC]
 """The tables on which the blend's members and priors are chosen, with seeds from 100."""
 
@@ -111,13 +113,34 @@ def with_mean(table):
     return pl.concat([table, mean], how="diagonal_relaxed")
 
 
+def by_group(results):
+    """The mean of every figure over each group of tables."""
+    name = pl.col("table")
+    groups = {
+        "the 55": name.is_in(TABLES + MORE),
+        "the 13": name.is_in(TABLES),
+        "the 42": name.is_in(MORE),
+        "not tuned on": ~name.is_in(TUNING),
+        "text": name.is_in(TEXTS),
+    }
+    figures = pl.selectors.numeric().mean()
+    return pl.concat(
+        results.filter(rows).select(pl.lit(title).alias("tables"), figures)
+        for title, rows in groups.items()
+    )
+
+
 def plot(name, curves, xlabel, ylabel):
     """Save curves, each a dict of x to y, as NAME.png in the working folder."""
     from matplotlib.figure import Figure
 
     ax = Figure((6, 3.6), layout="constrained").add_subplot(xlabel=xlabel, ylabel=ylabel)
+    colors = {}
     for label, curve in curves.items():
-        ax.plot(list(curve), list(curve.values()), "o-", label=label)
+        group, _, side = label.partition(": ")
+        color = colors.setdefault(group, f"C{len(colors)}")
+        style = "--" if side == "peer" else "o-"
+        ax.plot(list(curve), list(curve.values()), style, color=color, markersize=3, label=label)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     ax.figure.savefig(f"{name}.png")
 

@@ -18,12 +18,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import peers
 from benchmarks.protocol import (
+    GOALS,
     MORE,
     NUMERIC,
     TABLES,
     TEXTS,
     TUNING,
     arguments,
+    by_group,
     draw,
     means,
     read,
@@ -119,10 +121,25 @@ def time_update(name, case, threads):
 def error_of_fit(folder, name, seed, n_labels):
     case = draw(folder, name, seed, n_labels, numeric=name in NUMERIC)
     with threadpool_limits(1):
-        predicted = _blend(name, 1).fit(case.X, case.y).transduction_
+        model = _blend(name, 1).fit(case.X, case.y)
     if name in NUMERIC:
-        return np.sqrt(np.mean((predicted - case.truth)[~case.known] ** 2))
-    return case.error(predicted)
+        return np.sqrt(np.mean((model.transduction_ - case.truth)[~case.known] ** 2)), 0.0
+    confidence = model.label_distributions_[~case.known].max(axis=1)
+    accepted = [np.mean(confidence >= (_threshold(model, goal) or np.inf)) for goal in GOALS]
+    return case.error(model.transduction_), 100 * np.mean(accepted)
+
+
+def _threshold(model, goal):
+    """What `--min-accuracy` would accept, which each version finds through other calls."""
+    from fewlabel.evaluation import find_threshold
+
+    if hasattr(model, "fit_"):
+        from benchmarks.estimates import evidence_of
+
+        return find_threshold(evidence_of(model), goal).confidence
+    held = model.held_out_
+    hits = held.predicted.argmax(axis=1) == held.truth
+    return find_threshold(held.predicted.max(axis=1), hits, goal, held.weights).confidence
 
 
 def peer_errors(folder, name, seed, n_labels):
@@ -166,11 +183,18 @@ def errors(options, released, current, names, n_labels):
     now = [current.submit(error_of_fit, *case) for case in cases]
     rivals = [current.submit(peer_errors, *case) for case in cases]
     rows = [
-        {"table": case[1], "error": ours.result(), "released": old.result()}
+        {"table": case[1]}
+        | dict(zip(("error", "accepted"), ours.result(), strict=True))
+        | dict(zip(("released", "accepted then"), old.result(), strict=True))
         | {f"peer {peer}": error for peer, error in others.result().items()}
         for case, old, ours, others in zip(cases, before, now, rivals, strict=True)
     ]
-    return means(pl.DataFrame(rows)).select(
+    table = means(pl.DataFrame(rows))
+    shares = table["accepted"].mean(), table["accepted then"].mean()
+    print(
+        "Accepted by --min-accuracy: {:.1f}% of the blanks, and {:.1f}% as released".format(*shares)
+    )
+    return table.select(
         "table",
         "error",
         "released",
@@ -180,23 +204,10 @@ def errors(options, released, current, names, n_labels):
 
 
 def summarize(table):
-    parts = {
-        "all": table,
-        "not tuned on": table.filter(tuned="no"),
-        "the 13": table.filter(pl.col("table").is_in(TABLES)),
-        "the 42": table.filter(pl.col("table").is_in(MORE)),
-        "the 42, not tuned on": table.filter(pl.col("table").is_in(MORE), tuned="no"),
-    }
-    rows = [
-        {"tables": title}
-        | part.select("error", "released", "best peer").mean().row(0, named=True)
-        | {
-            "ratio to peer": part["error"].mean() / part["best peer"].mean(),
-            "worst against released": (part["error"] - part["released"]).max(),
-        }
-        for title, part in parts.items()
-    ]
-    show("Means", pl.DataFrame(rows), digits=2)
+    groups = by_group(table).drop_nulls()
+    show("Means", groups.with_columns(ratio=pl.col("error") / pl.col("best peer")), digits=2)
+    worst = table.sort(pl.col("error") - pl.col("released")).row(-1, named=True)
+    print(f"Worst against released: {worst['table']}, {worst['error'] - worst['released']:+.2f}")
 
 
 def main():

@@ -8,6 +8,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import fewlabel as fl
+from fewlabel.auto.label_set import Origin
 from fewlabel.auto.prepared import Prepared
 
 
@@ -46,9 +47,8 @@ def test_updates_give_what_one_fit_gives(digits, max_unlabeled):
 
     y = np.where(labels.known, digits.truth, -1)
     y[3] = 5
-    fitted = fl.AutoClassifier(max_unlabeled=max_unlabeled).fit(
-        digits.X, y, picked=~labels.is_random
-    )
+    picked = [Origin(code).name.lower() for code in labels.origins]
+    fitted = fl.AutoClassifier(max_unlabeled=max_unlabeled).fit(digits.X, y, picked=picked)
     np.testing.assert_allclose(updated.label_distributions_, fitted.label_distributions_, atol=1e-9)
     assert updated.accuracy_ == fitted.accuracy_
 
@@ -86,20 +86,21 @@ def test_rows_passed_over_come_back_only_when_no_others_are_left(blobs):
     assert learner.ask(10).rows.tolist() == first.tolist()
     learner.answer(first, [None] * 10)
     second = learner.ask(10).rows
-    learner.answer(second[:6], blobs.truth[second[:6]])
+    learner.answer(second[4:], blobs.truth[second[4:]])
     assert not np.isin(second, first).any()
     assert not np.isin(learner.ask(10).rows, np.r_[first, second]).any()
     assert len(learner.ask(30).rows) == 24
 
 
-def test_only_rows_drawn_at_random_back_the_estimate(blobs):
+def test_only_rows_drawn_at_random_count_as_a_sample(blobs):
     learner = fl.ActiveLearner(blobs.X, np.where(np.arange(600) < 20, blobs.truth, -1))
     questions = learner.ask()
     learner.answer(questions.rows, blobs.truth[questions.rows])
     own, drawn = np.split(np.flatnonzero(~learner.labels.known)[:20], 2)
     learner.answer(own, blobs.truth[own])
     learner.answer(drawn, blobs.truth[drawn], at_random=True)
-    learner.answer(3, 1 - blobs.truth[3])
+    learner.answer([3, 4], None)
+    learner.answer([3, 4], 1 - blobs.truth[3:5])
     assert set(learner.update().held_out_.counted().rows) == {*range(20), *questions.random, *drawn}
 
 
@@ -127,6 +128,54 @@ def test_a_mistaken_answer_changes_nothing(blobs, rows, labels, words):
         learner.answer(rows, labels)
     learner.answer([5], ["c"])
     assert np.flatnonzero(learner.labels.known).tolist() == [0, 5]
+
+
+@pytest.mark.parametrize("n_asked", [1, 20])
+def test_a_quarter_of_the_rows_is_random_when_they_are_answered_one_by_one(blobs, n_asked):
+    learner = fl.ActiveLearner(blobs.X[:150], blobs.y[:150], estimator=fl.GaussianNB(), cv=2)
+    n_before = learner.labels.is_random.sum()
+    for _ in range(12):
+        row = learner.ask(n_asked).rows[0]
+        learner.answer(row, blobs.truth[row])
+    assert learner.labels.is_random.sum() - n_before == 3
+
+
+def test_asking_again_does_not_change_how_a_row_was_asked(blobs):
+    learner = fl.ActiveLearner(blobs.X[:150], blobs.y[:150])
+    first = learner.ask(20)
+    learner.ask(130)
+    learner.answer(first.rows, blobs.truth[first.rows])
+    assert not learner.labels.is_random[first.uncertain].any()
+
+
+def test_random_only_asks_for_a_random_sample_from_the_start(blobs):
+    learner = fl.ActiveLearner(blobs.X)
+    for _ in range(2):
+        rows = learner.ask(15, random_only=True).rows
+        learner.answer(rows, blobs.truth[rows])
+    assert learner.labels.is_random.sum() == 30
+
+
+def test_pasted_guesses_change_neither_the_model_nor_the_estimate(blobs):
+    X = blobs.X[:, :3] + 1.5 * blobs.X[:, 3:6]
+    learner = fl.ActiveLearner(X, np.where(np.arange(600) < 60, blobs.truth, -1))
+    before, pasted = learner.update(), np.arange(60, 360)
+    learner.answer(pasted, before.transduction_[pasted])
+    after = learner.update()
+    assert np.mean(after.transduction_ == before.transduction_) > 0.98
+    assert after.accuracy_.estimate == pytest.approx(before.accuracy_.estimate, abs=0.02)
+
+
+def test_equal_numbers_promise_nothing(blobs):
+    model = fl.ActiveLearner(blobs.X, np.where(blobs.known, 0.0, np.nan), "regression").update()
+    assert (model.rmse_, model.margin_) == (None, np.inf)
+    assert [notice.code for notice in model.notices_] == ["one_value"]
+
+
+def test_labels_in_one_group_still_get_questions(blobs):
+    learner = fl.ActiveLearner(blobs.X, blobs.y, groups=np.arange(600) // 300)
+    assert len(learner.ask(5).rows) == 5
+    assert [notice.code for notice in learner.update().notices_] == ["one_group"]
 
 
 def test_an_update_needs_a_label(blobs):

@@ -221,3 +221,22 @@ def test_a_sample_of_the_blanks_still_fills_them_all(blobs):
     assert 100 <= len(model.rows_) <= 112
     assert np.isin(np.flatnonzero(blobs.known), model.rows_).all()
     assert blobs.accuracy(model.transduction_) > 0.8
+
+
+def test_few_blanks_are_all_learned_from(blobs):
+    y = np.where(np.arange(600) % 60, blobs.truth, -1)
+    assert len(fl.AutoClassifier(fl.GaussianNB(), max_unlabeled=20).fit(blobs.X, y).rows_) == 600
+
+
+def test_the_class_shares_move_a_little_with_each_label():
+    truth = (np.arange(1_000) % 6 == 0).astype(int)
+    X = np.random.default_rng(0).normal(size=(1_000, 3)) + 2 * truth[:, None]
+    rare, common = (np.flatnonzero(truth == code) for code in (1, 0))
+    shares = []
+    for n_common in range(10, 17):
+        known = np.isin(np.arange(1_000), np.r_[rare[:10], common[:n_common]])
+        shares.append(
+            fl.AutoClassifier(n_jobs=1).fit(X, np.where(known, truth, -1)).class_prior_[1]
+        )
+    assert shares[0] < 0.3
+    assert np.abs(np.diff(shares)).max() < 0.1

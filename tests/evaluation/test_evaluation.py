@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 
 import fewlabel as fl
-from fewlabel.evaluation import METHODS, ClassPredictions, find_threshold
+from fewlabel.evaluation import METHODS, ClassPredictions
 
 
 @pytest.mark.parametrize(
@@ -42,23 +42,6 @@ def test_scores_equal_scikit_learn():
     )
     precision = metrics.precision_score(truth, predicted, average=None)
     assert [score.precision.estimate for score in scores.per_class] == pytest.approx(precision)
-
-
-@pytest.mark.parametrize("n", [100, 500])
-def test_threshold_keeps_its_promise(n):
-    rng, kept = np.random.default_rng(0), []
-    for confidences in 1 - 0.4 * rng.random((300, n)) ** 3:
-        found = find_threshold(confidences, rng.random(n) < confidences, 0.93).confidence
-        if found is not None:  # the rows above it are wrong a quarter as often as it says
-            kept.append(1 - (1 - found) / 4 >= 0.93)
-    assert len(kept) > 100
-    assert np.sum(np.logical_not(kept)) <= 0.1 * 300
-
-
-def test_too_few_labels_say_how_many_more():
-    threshold = find_threshold(np.linspace(0.98, 1, 20), np.ones(20, dtype=bool), 0.95)
-    assert threshold.confidence is None
-    assert 0.95 ** (20 + threshold.labels_needed) < 0.1 < 0.95 ** (threshold.labels_needed / 5)
 
 
 def test_compare_ranks_and_survives_a_failure(moons):

@@ -38,7 +38,7 @@ def test_picks_are_remembered_through_rounds_and_sorting(fill, cli, customers):
         )
         == asked
     )
-    assert (result["labeled"], result["scored"]) == (8 + 20 + 20, 5 + 5)
+    assert (result["labeled"], result["scored"], result["scored_at_random"]) == (48, 48, 5 + 5)
     assert list(result["columns"]) == ["id", "spend", "share", "plan", "joined"]
 
 
@@ -67,16 +67,6 @@ def test_a_label_corrected_in_the_output_is_protected_but_one_in_the_input_wins(
     assert "holds 1 label" in fill(table, "--out", "a.csv", fails=True)
     correct(table)
     assert "other" in fill(table, "--out", "b.csv")["classes"]
-
-
-def test_a_guess_corrected_by_hand_is_noticed(fill, table):
-    out = read(fill(table)["output"])
-    out[1, "status_filled"] = "stays" if out[1, "status_filled"] == "leaves" else "leaves"
-    out.write_csv("t.filled.csv")
-    (warning,) = fill("t.filled.csv")["warnings"]
-    assert "on 1 row (3)" in warning["message"]
-    assert "type labels into 'status'" in warning["message"]
-    assert "is not replaced" in fill(table, fails=True)
 
 
 @pytest.mark.parametrize("extension", ["xlsx", "jsonl", "parquet", "csv"])
@@ -132,12 +122,8 @@ def test_ordinary_edits_lose_no_picks_and_add_no_features(fill, table, customers
     edited = edit(read("t.filled.csv"))
     edited.write_csv("t.filled.csv")
     result = fill("t.filled.csv", label="status" if "status" in edited.columns else "outcome")
-    assert (result["labeled"], result["scored"], len(result["columns"]), result["warnings"]) == (
-        80,
-        65,
-        5,
-        [],
-    )
+    assert (result["labeled"], result["scored_at_random"], len(result["columns"])) == (80, 65, 5)
+    assert {warning["code"] for warning in result["warnings"]} <= {"accepted"}
 
 
 def play(cli, X, truth, n_rounds):
@@ -205,10 +191,12 @@ def test_a_file_that_the_first_release_filled_goes_on(fill):
     out = read(Path(__file__).parent / "first_release.filled.csv")
     out.write_csv("kept.csv")
     result = fill("kept.csv")
-    assert (result["labeled"], result["scored"], result["warnings"]) == (16, 2, [])
+    assert (result["labeled"], result["scored_at_random"], result["warnings"]) == (16, 2, [])
     assert read(result["output"])["status_picked"].equals(out["status_picked"])
     row = out["status"].is_null().arg_max()
     out[row, "status_filled"] = "1,000" if out[row, "status_filled"] == "low" else "low"
     out.write_csv("edited.csv")
-    (warning,) = fill("edited.csv")["warnings"]
-    assert f"on 1 row ({row + 2})" in warning["message"]
+    result = fill("edited.csv")
+    (warning,) = result["warnings"]
+    assert f"(row {row + 2})" in warning["message"]
+    assert read(result["output"])[row, "status"] == out[row, "status_filled"]

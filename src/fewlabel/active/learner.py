@@ -1,5 +1,6 @@
 """Labeling in rounds."""
 
+from collections.abc import KeysView, ValuesView
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length
 from fewlabel.auto import AutoEstimator, Progress, Questions, estimator_for
 from fewlabel.auto.label_set import LabelSet, Origin, origins_of
 from fewlabel.auto.prepared import no_progress
-from fewlabel.auto.questions import representatives
+from fewlabel.auto.questions import opening_questions
 from fewlabel.auto.roster import prepare_views
 from fewlabel.core import Array, Data
 from fewlabel.core.base import blank_marker
@@ -70,7 +71,9 @@ class ActiveLearner:
         self._preparer, self._splitting = self._unfitted.take_table(X, y, groups, times)
         self._progress = progress or no_progress
         self._model: AutoEstimator | None = None
+        self._shown: AutoEstimator | None = None
         self._asked: dict[int, Origin] = {}
+        self._last_asked = np.empty(0, dtype=int)
         self._skipped: set[int] = set()
 
         n_rows = self._preparer.table.shape[0]
@@ -81,6 +84,7 @@ class ActiveLearner:
         self.labels = LabelSet(self._unfitted.task, classes, values, origins_of(picked, n_rows))
         self._given = given.astype(object)
         self._given[~self.labels.known] = None
+        self._was_labeled = self.labels.known.copy()
         # Whether -1 is a blank is settled now, or the answers could change its meaning.
         has_marked_blanks = (~self.labels.known & ~is_missing(given)).any()
         self._marker = (-1 if has_marked_blanks else None) if is_auto(marker) else marker
@@ -88,20 +92,23 @@ class ActiveLearner:
         prepared = self._preparer.prepare(self.labels, self._progress)
         prepare_views(prepared, self.labels, self._unfitted.estimator)
 
-    def ask(self, n: int = 20) -> Questions:
+    def ask(self, n: int = 20, *, random_only: bool = False) -> Questions:
         """Up to ``n`` blank rows to label next, which are in ``.rows``. It updates if it must.
 
-        With no labels they are representative rows. Asking again gives the same rows until some
-        are answered. Rows that were asked and passed over come back only when no others are left.
+        With no labels they are representative rows, and with ``random_only`` random ones. Asking
+        again gives the same rows until some are answered. Rows that were skipped, or passed over
+        for later ones, come back only when no others are left.
         """
+        questions: Questions
         if self.labels.known.any():
-            questions: Questions = self.update().fit_.ask(n, self._skipped)
+            questions = self.update().fit_.ask(n, self._skipped, random_only=random_only)
         else:
             prepared = self._preparer.prepare(self.labels, self._progress)
-            questions = Questions(start=representatives(prepared, n, self._skipped))
-        self._asked |= dict.fromkeys(questions.start.tolist(), Origin.START)
-        self._asked |= dict.fromkeys(questions.uncertain.tolist(), Origin.UNCERTAIN)
-        self._asked |= dict.fromkeys(questions.random.tolist(), Origin.RANDOM)
+            questions = opening_questions(prepared, n, self._skipped, random_only=random_only)
+        for origin in (Origin.START, Origin.UNCERTAIN, Origin.RANDOM):
+            for row in questions.by_kind()[origin.name.lower()].tolist():
+                self._asked.setdefault(row, origin)  # the user may answer an earlier question
+        self._last_asked = questions.rows
         return questions
 
     def answer(self, rows: Data, labels: Data, *, at_random: bool = False) -> None:
@@ -110,7 +117,7 @@ class ActiveLearner:
         Parameters
         ----------
         rows : positions in ``X``, from 0
-        labels : one for each row
+        labels : one for each row, or one for all
             None withdraws a label, or skips a row that was asked.
         at_random : bool, default=False
             Whether you drew these rows at random yourself. Otherwise rows that were not asked
@@ -121,14 +128,17 @@ class ActiveLearner:
         given[rows] = answers
         classes, values = self.labels.task.read(given, self._marker)
 
+        labels = replace(self.labels, classes=classes, values=values)
         origins = self.labels.origins.copy()
-        for row in rows[~self.labels.known[rows]]:  # a corrected label keeps its origin
-            origins[row] = self._asked.get(row, Origin.CHOSEN)
+        is_first = labels.known[rows] & ~self._was_labeled[rows]  # else it keeps its origin
+        origins[rows[is_first]] = self._origins(rows[is_first], given, labels)
         if at_random:
             origins[rows] = Origin.RANDOM
-        self.labels = replace(self.labels, classes=classes, values=values, origins=origins)
-        self._given, self._model = given, None
-        self._skipped = {row for row in self._asked if not self.labels.known[row]}
+
+        self.labels, self._given, self._model = replace(labels, origins=origins), given, None
+        self._was_labeled |= labels.known
+        reached = np.flatnonzero(np.isin(self._last_asked, rows)).max(initial=0)
+        self._skipped |= {*self._last_asked[:reached].tolist(), *rows.tolist()}
 
     def update(self) -> Any:
         """An `AutoClassifier` or `AutoRegressor` for the labels so far, of which it needs one.
@@ -140,12 +150,25 @@ class ActiveLearner:
             self._model = model.take_labels(
                 self._preparer, self.labels, self._splitting, self._progress
             )
+            self._shown = model
         return self._model
 
+    def _origins(self, rows: Array, given: Array, labels: LabelSet) -> Array:
+        """As they were asked, or else chosen; but accepted where they look like pasted guesses."""
+        origins = np.array([self._asked.get(row, Origin.CHOSEN) for row in rows.tolist()], np.int8)
+        if self._shown is not None:
+            agree = given[rows] == self._shown.transduction_[rows].astype(object)
+            predictions = self._shown.training_predictions_[rows]
+            if Origin.CHOSEN in origins and labels.task.look_copied(predictions, agree):
+                origins[agree] = Origin.ACCEPTED
+        return origins
+
     def _checked(self, rows: Data, labels: Data) -> tuple[Array, Array]:
-        rows = np.atleast_1d(rows)
+        rows = np.atleast_1d(list(rows) if isinstance(rows, KeysView) else rows)
         is_single = np.isscalar(labels) or labels is None
-        answers = as_vector([labels] if is_single else labels).astype(object)
+        if is_single or isinstance(labels, ValuesView):
+            labels = [labels] * len(rows) if is_single else list(labels)
+        answers = as_vector(labels).astype(object)
         n_rows = len(self._given)
         if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
             raise InputError(Message("rows_not_positions"))

@@ -6,37 +6,40 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 from scipy.special import stdtrit
 
+from fewlabel.auto.evidence import FEWEST_BLANKS, Design
 from fewlabel.auto.held_out import HeldOut, MemberScores
-from fewlabel.auto.label_set import LabelSet
+from fewlabel.auto.label_set import LabelSet, Origin
 from fewlabel.auto.task import FittedBlend, Task
 from fewlabel.core import Array
 from fewlabel.metrics import Interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED, effective_size
+from fewlabel.metrics.intervals import effective_size
 
 Verdict: TypeAlias = Literal["yes", "unclear", "no"]
 
 _ONE_SIDED_LEVEL = 0.95
-# Picked rows were chosen in view of the held-out labels, which adds to the estimate's variance.
-_INFLATION_BY_PICKED = 2.0
 
 
 @dataclass(frozen=True)
-class Assessment:
-    """The blend that is delivered, and how good it is on the blanks of this table.
+class Judged:
+    """A blend of some of the members, with its estimate; None where the labels are too few.
 
-    Attributes
-    ----------
-    members : the positions of the members that it blends
-    score, labels_only_score : the task's metric; None where the labels are too few to tell
-    inflation : how much more those vary than scores from as many independent rows
+    ``on_blanks`` are its predictions for the sample of blank rows.
     """
 
     members: Array
     fitted: FittedBlend
-    held_out: HeldOut
+    on_blanks: Array
+    design: Design
     score: Interval | None
-    labels_only_score: Interval | None
-    inflation: float
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The blend that is delivered, and the one of the members that use only the labels."""
+
+    delivered: Judged
+    labels_only: Judged
+    held_out: HeldOut
     unlabeled_helped: Verdict
 
     @classmethod
@@ -48,60 +51,69 @@ class Assessment:
         *,
         labels_only: Array,
         is_single_method: bool,
+        n_blanks: int,
+        trusts_model: bool,
     ) -> Self:
         """Blend all members, and those under the mask ``labels_only``, and compare the two.
 
         The second takes over where blank rows clearly hurt. A single method is the last member,
         and is always delivered. ``rows`` are the prepared rows' positions in the whole table.
         """
-        task, truth = labels.task, labels.values[scores.tested]
-        baseline_members = np.flatnonzero(labels_only)
-        baseline = task.fit_blend(scores.of_members(baseline_members), labels)
-        members, fitted = baseline_members, baseline
+        task, tested = labels.task, labels.take(scores.tested)
+        is_for_blanks = n_blanks >= FEWEST_BLANKS
+
+        def judge(members: Array) -> Judged:
+            own_scores = scores.of_members(members)
+            fitted = task.fit_blend(own_scores, labels)
+            on_blanks = fitted.blend(own_scores.on_blanks)
+            design = Design(
+                fitted.row_weights,
+                tested.is_asked,
+                tested.came_as(Origin.CHOSEN, Origin.ACCEPTED),
+                n_blanks=n_blanks if is_for_blanks else np.inf,
+                trusts_model=trusts_model and is_for_blanks and task.expects_losses,
+            )
+            score = None
+            if fitted.can_estimate:
+                evidence = task.evidence(on_blanks, fitted.predicted, tested.values, design)
+                score = task.estimate(evidence.mean_loss())
+            return Judged(members, fitted, on_blanks, design, score)
+
+        delivered = baseline = judge(np.flatnonzero(labels_only))
         helped: Verdict = "no"
         if not labels_only.all():
             all_members = np.arange(len(labels_only))
-            members = all_members[-1:] if is_single_method else all_members
-            fitted = task.fit_blend(scores.of_members(members), labels)
-            helped = _verdict(task, fitted, baseline, truth)
+            delivered = judge(all_members[-1:] if is_single_method else all_members)
+            helped = _verdict(task, delivered, baseline, tested.values)
         if helped == "no" and not is_single_method:
-            members, fitted = baseline_members, baseline
+            delivered = baseline
 
-        picked_share = 1 - labels.is_random.sum() / labels.known.sum()
-        inflation = CROSS_VALIDATED * fitted.inflation * (1 + _INFLATION_BY_PICKED * picked_share)
-
-        def score(predicted: Array) -> Interval | None:
-            if not fitted.can_estimate:
-                return None
-            return task.score(task.losses(predicted, truth), fitted.row_weights, inflation)
-
+        fitted = delivered.fitted
         held_out = HeldOut(
             rows[scores.tested],
-            truth.astype(task.decide(fitted.predicted).dtype),
+            tested.values.astype(task.decide(fitted.predicted).dtype),
             fitted.predicted,
             fitted.uncalibrated,
-            baseline.predicted,
+            baseline.fitted.predicted,
             fitted.row_weights,
         )
-        scores_found = score(fitted.predicted), score(baseline.predicted)
-        return cls(members, fitted, held_out, *scores_found, float(inflation), helped)
+        return cls(delivered, baseline, held_out, helped)
 
 
-def _verdict(task: Task, fitted: FittedBlend, baseline: FittedBlend, truth: Array) -> Verdict:
+def _verdict(task: Task, full: Judged, baseline: Judged, truth: Array) -> Verdict:
     """A paired t-test on squared errors, which a hundred rows measure more finely than accuracy."""
-    if not fitted.can_estimate:
+    if full.score is None or baseline.score is None:
         return "unclear"
-    weights = fitted.row_weights
-    gains = task.squared_errors(baseline.predicted, truth)
-    gains -= task.squared_errors(fitted.predicted, truth)
+    weights = full.design.weights
+    gains = task.squared_errors(baseline.fitted.predicted, truth)
+    gains -= task.squared_errors(full.fitted.predicted, truth)
     gain = np.average(gains, weights=weights)
     freedom = max(effective_size(len(gains), weights) - 1, 1)
     standard_error = np.sqrt(np.average((gains - gain) ** 2, weights=weights) / freedom)
     margin = stdtrit(freedom, _ONE_SIDED_LEVEL) * standard_error
 
     # The verdict is shown beside the two scores, and must not contradict them.
-    baseline_loss = weights @ task.losses(baseline.predicted, truth)
-    scores_better = weights @ task.losses(fitted.predicted, truth) < baseline_loss
+    scores_better = (full.score.estimate > baseline.score.estimate) == task.higher_is_better
     if gain > margin and scores_better:
         return "yes"
     if gain <= -margin and not scores_better:

@@ -31,6 +31,7 @@ from fewlabel.features.encoder import read_table
 from fewlabel.features.frame import as_text
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
+from fewlabel.metrics.intervals import CROSS_VALIDATED
 
 
 class AutoEstimator(BaseEstimator):  # type: ignore[misc]
@@ -77,9 +78,10 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         ----------
         groups, times : arrays of shape (n_rows,), default=None
             Keep each group in one fold, or test only on rows later than the training rows.
-        picked : boolean array of shape (n_rows,), default=None
-            The labels that were not chosen at random, such as answers to `ask`. They train the
-            members, but stay out of the estimate, the calibration and the class shares.
+        picked : array of shape (n_rows,), default=None
+            True on the labels that were not chosen at random. They train the members, but stay
+            out of the estimate, the calibration and the class shares. Or each row's word in
+            ``COL_picked``, so that the answers to `ask` can calibrate too.
         progress : callable, default=None
             Called with the name of a stage and the share of it that is done.
         """
@@ -113,19 +115,27 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         if not labels.known.any():
             raise InputError(Message("no_labels"))
         prepared = preparer.prepare(labels, progress)
-        fit = Fit.of(prepared, labels.take(prepared.rows), splitting, self.estimator, progress)
+        n_blanks = int((~labels.known).sum())
+        fit = Fit.of(
+            prepared, labels.take(prepared.rows), splitting, self.estimator, progress, n_blanks
+        )
         self.fit_ = fit
         self.model_: Model = fit.model
         self.profile_ = prepared.profile
         self.columns_ = prepared.roles
-        self.notices_ = [*prepared.notices, *fit.assessment.fitted.notices]
+        self.notices_ = [
+            *prepared.notices,
+            *fit.validation.notices,
+            *fit.assessment.delivered.fitted.notices,
+        ]
         self.weights_ = fit.weights
         self.held_out_ = fit.assessment.held_out
-        self.inflation_ = fit.assessment.inflation
+        self.inflation_ = CROSS_VALIDATED
         self.unlabeled_helped_ = fit.assessment.unlabeled_helped
         self.rows_, self.coordinates_ = prepared.rows, fit.coordinates
         self.twins_ = prepared.duplicates.ids
-        self._set_results(labels, fit.assessment, self._predict_training_rows(preparer.table))
+        self.training_predictions_ = self._predict_training_rows(preparer.table)
+        self._set_results(labels, fit.assessment, self.training_predictions_)
         return self
 
     @abstractmethod
@@ -136,12 +146,12 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
     def estimates(self) -> tuple[Interval | None, Interval | None]:
         """The task's metric, and the same from the labels alone."""
 
-    def ask(self, n: int = 20) -> Questions:
+    def ask(self, n: int = 20, *, random_only: bool = False) -> Questions:
         """The blank training rows to label next. Pass the ``uncertain`` ones back as ``picked``."""
         check_is_fitted(
             self, "fit_", msg="ask needs the training rows; call fit, as load omits them."
         )
-        return self.fit_.ask(n)
+        return self.fit_.ask(n, random_only=random_only)
 
     def learning_curve(self) -> tuple[str, dict[int, Array]]:
         """The weightiest member's ID, and its held-out scores by the number of labels used.

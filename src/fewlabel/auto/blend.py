@@ -14,7 +14,7 @@ from fewlabel.core import Array
 # bootstrap draws, keep a hundred noisy labels from crowning one lucky member.
 _STEPS, _LABELS_FOR_STEPS = 25, 90
 _BOOTSTRAP_DRAWS = 30
-_fit_member_sharpness = partial(fit_sharpness, prior=1.0, strength=0.3)
+_fit_member_sharpness = partial(fit_sharpness, prior=1.5, strength=4.0)
 _LEARNING_RATE, _STEEPEST_SLOPE = 0.5, 2.0
 _NEGLIGIBLE_WEIGHT = 0.005
 _MOST_ROWS, _MOST_SCORES = 2_000, 100_000  # more would not move the weights

@@ -5,30 +5,45 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel.auto.label_set import LabelSet
-from fewlabel.core import Array, estimate_shares, looks_chosen_by_class
+from fewlabel.auto.label_set import LabelSet, Origin
+from fewlabel.core import Array, chance_of_quotas, estimate_shares
 
-_UNSEEN_COUNT = 0.5  # for a class that no random label has
+# Tuned with the members in `fewlabel.auto.roster`.
+_START_WEIGHT = 0.5  # start rows stand for the table, though not in proportion
+_RANDOM_OVER_QUOTA = 3  # how many labels by quota one that is known to be random outweighs
 
 
 @dataclass(frozen=True)
 class ClassShares:
-    """The class shares of the random labels. Every class has one above zero.
+    """The class shares that the labels suggest. Every class has one above zero.
 
     Attributes
     ----------
     values : array of shape (n_classes,)
-    chosen_by_class : whether so many of each class were labeled, so that the counts say nothing
+    n_labels : how many labels stand behind them
+    looseness : from 0 to 1, how far the blank rows should decide the shares instead, since the
+        given labels may be so many of each class
     """
 
     values: Array
-    chosen_by_class: bool
+    n_labels: float
+    looseness: float
 
     @classmethod
     def of(cls, labels: LabelSet) -> Self:
-        codes = labels.values[labels.is_random].astype(int)
-        counts = np.bincount(codes, minlength=len(labels.classes))
-        if len(counts) < 2:
-            return cls(np.ones(len(counts)), chosen_by_class=False)
-        chosen_by_class = looks_chosen_by_class(counts) and not labels.known.all()
-        return cls(estimate_shares(np.maximum(counts, _UNSEEN_COUNT)), chosen_by_class)
+        n_classes = len(labels.classes)
+        if n_classes < 2:
+            return cls(np.ones(n_classes), n_labels=0, looseness=0)
+        given, random, start = (
+            np.bincount(labels.values[labels.came_as(origin)].astype(int), minlength=n_classes)
+            for origin in (Origin.GIVEN, Origin.RANDOM, Origin.START)
+        )
+        could_be_quotas = given.any() and not labels.known.all()
+        quota_chance = chance_of_quotas(given) if could_be_quotas else 0.0
+        counts = random + (1 - quota_chance) * given + _START_WEIGHT * start
+        n_sampled = given.sum() + _RANDOM_OVER_QUOTA * random.sum()
+        if n_sampled:
+            looseness = quota_chance * given.sum() / n_sampled
+        else:
+            looseness = 0.0 if start.any() else 1.0
+        return cls(estimate_shares(counts), float(counts.sum()), float(looseness))

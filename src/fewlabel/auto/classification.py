@@ -1,34 +1,27 @@
 """The task of predicting classes."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import softmax
 
-from fewlabel.auto.blend import ClassBlend
 from fewlabel.auto.class_shares import ClassShares
-from fewlabel.auto.held_out import FEWEST_TO_ESTIMATE, HeldOut, MemberScores
-from fewlabel.auto.label_set import LabelSet
+from fewlabel.auto.evidence import Design, Evidence, MeanLoss
+from fewlabel.auto.held_out import HeldOut, MemberScores
+from fewlabel.auto.label_set import LabelSet, Origin
 from fewlabel.auto.questions import distance_to_labels
+from fewlabel.auto.stacking import Stacking
 from fewlabel.auto.task import FittedBlend, Task
-from fewlabel.calibration import fit_sharpness
-from fewlabel.core import Array, Data, read_labels, share_offsets
-from fewlabel.core.shares import shares_of_blanks
+from fewlabel.core import Array, Data, read_labels
 from fewlabel.errors import Notice
-from fewlabel.folds import teachable
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval, mean_interval, proportion_interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
 
-# A mean of probabilities is timid, so the last temperature expects to sharpen it.
-_fit_last_sharpness = partial(fit_sharpness, prior=1.25, strength=5.0, smoothing=0.2)
-_LABELS_AT_UNIT_SLACK = 100  # so many random labels move the predictions halfway to their shares
-_LEAST_SLACK = 0.2
-_LEVELING_SLACK = 0.3
-_BY_CLASS_INFLATION = 2.0  # estimated shares are a source of error that the rows cannot show
+_LIKELY_QUOTAS, _UNEVEN_SHARES = 0.5, 1.5  # at which the user hears of it
+_FEWEST_EXPECTED_ERRORS, _TOO_FEW_ERRORS = 6, 0.1  # for labels to look copied
 
-# Checked on five benchmark tables with 5% of the labels flipped.
+# `benchmarks.rounds` measures how many of the labels that these mark were in fact flipped.
 _IMPLAUSIBLE, _CONFIDENT = 0.07, 0.8
 _FEWEST_TO_CONTRADICT = 5  # a class with fewer labels is easily missed out of fold
 
@@ -38,6 +31,8 @@ class Classification(Task):
 
     name = "classification"
     metric = "accuracy"
+    higher_is_better = True
+    expects_losses = True
 
     def read(self, y: Data, missing_label: object) -> tuple[Array, Array]:
         labels = read_labels(y, missing_label)
@@ -50,7 +45,7 @@ class Classification(Task):
         return np.asarray(predictions.argmax(axis=1))
 
     def fit_blend(self, scores: MemberScores, labels: LabelSet) -> FittedBlend:
-        stacking = _Stacking.of(scores, labels)
+        stacking = Stacking.of(scores, labels)
         splits = list(scores.splits())
         fold_blends = [stacking.weigh(train) for train, _ in splits]
         mixtures = np.empty(scores.held_out.shape[1:])
@@ -63,22 +58,21 @@ class Classification(Task):
 
         every_row = np.ones(len(mixtures), dtype=bool)
         blend, shares = stacking.calibrate(stacking.weigh(every_row), mixtures, every_row)
+        looseness = ClassShares.of(labels).looseness
         fitted = FittedBlend(
             blend,
             predicted,
             uncalibrated=softmax(mixtures, axis=1),
-            row_weights=stacking.is_random.astype(float),
+            row_weights=_row_weights(labels.take(scores.tested), shares, looseness),
             can_estimate=stacking.can_estimate,
             class_shares=shares,
         )
         if len(labels.classes) == 1:
-            notice = Notice(
-                "one_class",
-                Message("one_class", classes=list(labels.classes)),
-            )
+            notice = Notice("one_class", Message("one_class", classes=labels.classes.tolist()))
             return replace(fitted, can_estimate=False, notices=[notice])
-        if stacking.chosen_by_class and fitted.can_estimate:
-            return _weighted_by_class(fitted, stacking.codes, shares)
+        is_uneven = shares.max() > _UNEVEN_SHARES * shares.min()
+        if fitted.can_estimate and looseness > _LIKELY_QUOTAS and is_uneven:
+            return replace(fitted, notices=[Notice("chosen_by_class", Message("chosen_by_class"))])
         return fitted
 
     def losses(self, predictions: Array, truth: Array) -> Array:
@@ -88,8 +82,27 @@ class Classification(Task):
         indicators = self.as_outputs(truth, predictions.shape[1])
         return np.asarray(((predictions - indicators) ** 2).sum(axis=1))
 
-    def score(self, losses: Array, weights: Array, inflation: float) -> Interval:
-        return proportion_interval(1 - losses, weights, inflation)
+    def evidence(
+        self, on_blanks: Array, predicted: Array, truth: Array, design: Design
+    ) -> Evidence:
+        hits = self.decide(predicted) == truth
+        return Evidence.of_errors(on_blanks.max(axis=1), predicted.max(axis=1), hits, design)
+
+    def estimate(self, loss: MeanLoss) -> Interval:
+        accuracy = 1 - loss.mean
+        low, high = loss.accuracy_quantile(0.025), loss.accuracy_quantile(0.975)
+        # Jeffreys' interval never reaches one, which an all but flawless model may.
+        is_flawless = loss.mean * loss.n_labels < 0.5
+        return Interval(accuracy, min(low, accuracy), 1.0 if is_flawless else max(high, accuracy))
+
+    def score(self, losses: Array, weights: Array) -> Interval:
+        return proportion_interval(1 - losses, weights, CROSS_VALIDATED)
+
+    def look_copied(self, predictions: Array, guessed_right: Array) -> bool:
+        n_expected, n_errors = (1 - predictions.max(axis=1)).sum(), (~guessed_right).sum()
+        return bool(
+            n_expected >= _FEWEST_EXPECTED_ERRORS and n_errors <= _TOO_FEW_ERRORS * n_expected
+        )
 
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:
         gains = other_losses - losses
@@ -114,95 +127,11 @@ class Classification(Task):
         return np.asarray((of_given_class < _IMPLAUSIBLE) & is_confident & is_well_known)
 
 
-@dataclass(frozen=True)
-class _Stacking:
-    """Weighs and calibrates the members on any part of the tested rows (Wolpert, 1992).
-
-    Attributes
-    ----------
-    codes, is_random : the class of each tested row, and whether it was drawn at random
-    is_teachable : whether its fold had seen its class
-    spreads : the usual size of each member's scores
-    """
-
-    scores: MemberScores
-    labels: LabelSet
-    codes: Array
-    is_random: Array
-    is_teachable: Array
-    spreads: Array
-    chosen_by_class: bool
-
-    @classmethod
-    def of(cls, scores: MemberScores, labels: LabelSet) -> "_Stacking":
-        centered = scores.on_blanks - scores.on_blanks.mean(axis=2, keepdims=True)
-        return cls(
-            scores,
-            labels,
-            codes=labels.values[scores.tested].astype(int),
-            is_random=labels.is_random[scores.tested],
-            is_teachable=teachable(labels.values, scores.folds),
-            spreads=np.sqrt((centered**2).mean(axis=(1, 2))) + 1e-6,
-            chosen_by_class=ClassShares.of(labels).chosen_by_class,
-        )
-
-    @property
-    def can_estimate(self) -> bool:
-        n_useful = (self.is_teachable & self.is_random).sum()
-        return bool(n_useful >= max(FEWEST_TO_ESTIMATE, self.is_random.sum() / 2))
-
-    def weigh(self, train: Array) -> ClassBlend:
-        """The members' temperatures and weights, from the tested rows under a mask."""
-        rows = train & self.is_teachable
-        held_out = self.scores.held_out[:, rows]
-        return ClassBlend.fit(held_out, self.codes[rows], self.scores.priors, self.spreads)
-
-    def calibrate(
-        self, blend: ClassBlend, mixtures: Array, train: Array
-    ) -> tuple[ClassBlend, Array]:
-        """The blend with its last temperature and offsets, and the class shares behind them."""
-        rows = train & self.is_teachable & self.is_random
-        mixtures, codes = mixtures[rows], self.codes[rows]
-        sharpness = float(_fit_last_sharpness(mixtures, codes))
-        blend = replace(blend, final=sharpness)
-        shares = self._shares_without(self.scores.tested[~train])
-        if len(codes) < FEWEST_TO_ESTIMATE:
-            return blend, shares
-
-        blank_scores = sharpness * blend.mixture(self.scores.on_blanks)
-        if self.chosen_by_class:
-            # Level the blend on the evenly labeled rows, then let the blank rows tilt it.
-            leveling = share_offsets(sharpness * mixtures, shares, slack=_LEVELING_SLACK)
-            shares = shares_of_blanks(blank_scores + leveling, _share_shrinkage(mixtures, codes))
-            return replace(blend, offsets=leveling + np.log(shares)), shares
-        # Lean toward the shares of the random labels, the more firmly the more there are.
-        slack = max(_LABELS_AT_UNIT_SLACK / len(codes), _LEAST_SLACK)
-        return replace(blend, offsets=share_offsets(blank_scores, shares, slack=slack)), shares
-
-    def _shares_without(self, hidden: Array) -> Array:
-        shown = np.setdiff1d(np.flatnonzero(self.labels.known), hidden)
-        return ClassShares.of(self.labels.take(shown)).values
-
-
-def _share_shrinkage(mixtures: Array, codes: Array) -> float:
-    """Shares drawn from predictions run wild where those are weak, or rest on few labels."""
-    n_labels, n_classes = mixtures.shape
-    error_rate = np.mean(mixtures.argmax(axis=1) != codes)
-    weakness = error_rate / (1 - 1 / n_classes)
-    return float(min(1, n_classes / n_labels + weakness**3))
-
-
-def _weighted_by_class(fitted: FittedBlend, codes: Array, shares: Array) -> FittedBlend:
-    """Make each class count in the estimate by its share of the table, not of the labels."""
-    n_labels = np.bincount(codes, fitted.row_weights, minlength=len(shares))
-    class_weights = shares / np.maximum(n_labels, 1)
-    notice = Notice(
-        "chosen_by_class",
-        Message("chosen_by_class"),
-    )
-    return replace(
-        fitted,
-        row_weights=fitted.row_weights * class_weights[codes],
-        inflation=_BY_CLASS_INFLATION,
-        notices=[notice],
-    )
+def _row_weights(tested: LabelSet, shares: Array, looseness: float) -> Array:
+    """As far as the given labels are quotas, a class counts by its share of the table."""
+    weights = tested.is_random.astype(float)
+    is_given = tested.came_as(Origin.GIVEN)
+    codes = tested.values[is_given].astype(int)
+    to_shares = shares[codes] * len(codes) / np.bincount(codes, minlength=1)[codes]
+    weights[is_given] += looseness * (to_shares - 1)
+    return weights

@@ -34,7 +34,7 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         None makes 10 folds, 5 above 60 labels and 3 above 5,000, and lets the members that can
         leave out one row at a time.
     max_unlabeled : int or None, default=50_000
-        Learn from the labeled rows and a random sample of this many rows, or fewer with over 40
+        Learn from a random sample of up to about this many blank rows, or fewer with over 40
         classes. None learns from all rows. All are predicted.
     random_state : int, RandomState or None, default=0
     n_jobs : int, default=-1
@@ -49,7 +49,7 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     accuracy_, labels_only_accuracy_ : Interval or None
         With 95% intervals. None where the labels are too few to tell.
     inflation_ : float
-        How much more those estimates vary than ones from as many independent rows.
+        How much more a score of ``held_out_`` varies than one from as many independent rows.
     unlabeled_helped_ : {"yes", "unclear", "no"}
     class_prior_ : array of shape (n_classes,)
         The estimated class shares.
@@ -84,8 +84,8 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
 
     def _set_results(self, labels: LabelSet, assessment: Assessment, predictions: Array) -> None:
         self.classes_ = labels.classes
-        self.class_prior_ = np.asarray(assessment.fitted.class_shares)
-        self.accuracy_ = assessment.score
-        self.labels_only_accuracy_ = assessment.labels_only_score
+        self.class_prior_ = np.asarray(assessment.delivered.fitted.class_shares)
+        self.accuracy_ = assessment.delivered.score
+        self.labels_only_accuracy_ = assessment.labels_only.score
         codes = np.where(labels.known, labels.values, -1).astype(int)
         self._set_transduction(Labels(labels.classes, codes), predictions)

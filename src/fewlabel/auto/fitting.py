@@ -1,7 +1,7 @@
 """The one way in which a blend is made: from prepared rows and labels, fit the members, assess."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import Member
 from fewlabel.auto.model import Model, Step, in_batches, needed_steps
 from fewlabel.auto.prepared import Prepared, Progress
-from fewlabel.auto.questions import Questions, choose_questions
+from fewlabel.auto.questions import Questions, choose_questions, shuffled_blanks
 from fewlabel.auto.roster import choose_members
 from fewlabel.auto.validation import Splitting, Validation
 from fewlabel.core import Array
@@ -27,7 +27,8 @@ class Fit:
 
     Attributes
     ----------
-    labels : those of the prepared rows
+    labels : those of the prepared rows that were learned from
+    is_blank : the prepared rows that have no label at all
     members : those that were blended, in the order of the blend's weights
     model : the part that predicts, which a model file holds
     predictions : the class probabilities or numbers of the prepared rows
@@ -35,6 +36,7 @@ class Fit:
 
     prepared: Prepared
     labels: LabelSet
+    is_blank: Array
     validation: Validation
     members: list[Member]
     assessment: Assessment
@@ -49,7 +51,11 @@ class Fit:
         splitting: Splitting,
         estimator: BaseEstimator | None,
         progress: Progress,
+        n_blanks: int,
     ) -> Self:
+        """``n_blanks`` counts those of the whole table."""
+        is_blank = ~labels.known
+        labels = labels.without_copied_guesses()
         members = choose_members(prepared, labels, estimator)
         validation = Validation.of(prepared, labels, splitting)
         steps: list[Step] = []
@@ -62,7 +68,7 @@ class Fit:
             final_scores.append(in_batches(fitted, X, prepared.views.n_jobs))
             progress("Trying the methods", number / len(members))
 
-        sample = _sample_of_blanks(prepared, labels)
+        sample = _sample_of_blanks(prepared, is_blank)
         member_scores = MemberScores(
             held_out=np.array(held_out),
             on_blanks=np.array([scores[sample] for scores in final_scores]),
@@ -75,12 +81,14 @@ class Fit:
             prepared.rows,
             labels_only=np.array([member.labels_only for member in members]),
             is_single_method=estimator is not None,
+            n_blanks=n_blanks,
+            trusts_model=estimator is None and splitting.groups is None and splitting.times is None,
         )
 
-        has_weight = np.flatnonzero(assessment.fitted.blend.weights)
-        kept = assessment.members[has_weight]
+        has_weight = np.flatnonzero(assessment.delivered.fitted.blend.weights)
+        kept = assessment.delivered.members[has_weight]
         ids = tuple(members[position].id for position in kept)
-        blend = assessment.fitted.blend.of_members(has_weight)
+        blend = assessment.delivered.fitted.blend.of_members(has_weight)
         model = Model(
             prepared.encoding, needed_steps([*prepared.views.steps, *steps], ids), ids, blend
         )
@@ -89,13 +97,13 @@ class Fit:
             np.arange(len(prepared.rows)),
             prepared.views.n_jobs,
         )
-        blended = [members[position] for position in assessment.members]
-        return cls(prepared, labels, validation, blended, assessment, model, predictions)
+        blended = [members[position] for position in assessment.delivered.members]
+        return cls(prepared, labels, is_blank, validation, blended, assessment, model, predictions)
 
     @property
     def weights(self) -> dict[str, float]:
         """Each member's weight, by its ID."""
-        weights = self.assessment.fitted.blend.weights.tolist()
+        weights = self.assessment.delivered.fitted.blend.weights.tolist()
         return {member.id: weight for member, weight in zip(self.members, weights, strict=True)}
 
     @property
@@ -104,24 +112,27 @@ class Fit:
         view = self.prepared.coordinates(len(self.labels.classes))
         return np.asarray(self.prepared.views[view])
 
-    def ask(self, n: int, skipped: Collection[int] = ()) -> Questions:
+    def ask(self, n: int, skipped: Collection[int] = (), *, random_only: bool = False) -> Questions:
         """The rows to label next. ``skipped`` ones come up only when no others are left."""
         task, held_out = self.labels.task, self.assessment.held_out
-        uncertainty = task.uncertainty(self.predictions, self.coordinates, self.labels)
-        uncertain, random = choose_questions(self.prepared, self.labels, uncertainty, n, skipped)
-        recheck = np.unique(held_out.rows[task.contradicted(held_out)])
-        return Questions(uncertain, random, recheck)
+        blanks = shuffled_blanks(self.prepared, self.is_blank, n, skipped)
+        if random_only:
+            questions = Questions(random=self.prepared.rows[blanks[:n]])
+        else:
+            uncertainty = task.uncertainty(self.predictions, self.coordinates, self.labels)
+            questions = choose_questions(self.prepared, self.labels, blanks, uncertainty, n)
+        return replace(questions, recheck=np.unique(held_out.rows[task.contradicted(held_out)]))
 
     def learning_curve(self) -> tuple[str, dict[int, Array]]:
         """The weightiest member's ID, and its held-out scores by the number of labels used."""
-        member = self.members[self.assessment.fitted.blend.weights.argmax()]
+        member = self.members[self.assessment.delivered.fitted.blend.weights.argmax()]
         X = self.prepared.views[member.view]
         return member.id, self.validation.learning_curve(member, X, self.labels)
 
 
-def _sample_of_blanks(prepared: Prepared, labels: LabelSet) -> Array:
+def _sample_of_blanks(prepared: Prepared, is_blank: Array) -> Array:
     """Or of all rows, where none is blank."""
     rows = prepared.shuffled
-    if not labels.known.all():
-        rows = rows[~labels.known[rows]]
+    if is_blank.any():
+        rows = rows[is_blank[rows]]
     return rows[:_SAMPLED_BLANKS]

@@ -8,28 +8,57 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from sklearn.utils.validation import check_consistent_length
 
-from fewlabel.core import Array, Data
+from fewlabel.core import Array, Data, is_missing
+from fewlabel.core.blanks import as_vector
+from fewlabel.errors import unknown
 
 if TYPE_CHECKING:
     from fewlabel.auto.task import Task
 
+# Someone who checks guesses also finds mistakes. So many accepted ones are believed for each.
+_ACCEPTED_PER_CHOSEN = 10
+_FEWEST_TO_WEIGH = 10
+
 
 class Origin(IntEnum):
-    """How a row came to be labeled. Only ``RANDOM`` rows are a fair sample of the table."""
+    """How a row came to be labeled.
 
-    RANDOM = 0
-    UNCERTAIN = 1
-    START = 2
-    CHOSEN = 3
+    Attributes
+    ----------
+    GIVEN : it came with the table, and is taken to be a random draw unless the counts say not
+    RANDOM : drawn at random, by us or by the user's word
+    UNCERTAIN, START : asked by us, for its features
+    CHOSEN : picked by the user, perhaps because of its label or our guess
+    ACCEPTED : picked by the user, and equal to our guess
+    """
+
+    GIVEN = 0
+    RANDOM = 1
+    UNCERTAIN = 2
+    START = 3
+    CHOSEN = 4
+    ACCEPTED = 5
 
 
 def origins_of(picked: Data, n_rows: int) -> Array:
-    """Each row's `Origin`, from a mask of the rows that were not drawn at random, or None."""
-    origins = np.full(n_rows, Origin.RANDOM, dtype=np.int8)
-    if picked is not None:
-        check_consistent_length(origins, picked)
-        origins[np.asarray(picked, dtype=bool)] = Origin.CHOSEN
+    """Each row's `Origin`, from its name, or from a mask of the rows that were not random."""
+    origins = np.full(n_rows, Origin.GIVEN, dtype=np.int8)
+    if picked is None:
+        return origins
+    picked = as_vector(picked)
+    check_consistent_length(origins, picked)
+    rows = np.flatnonzero(~is_missing(picked))
+    for value in set(picked[rows].tolist()):
+        origins[rows[picked[rows] == value]] = _origin(value)
     return origins
+
+
+def _origin(value: object) -> Origin:
+    if not isinstance(value, str):
+        return Origin.CHOSEN if value else Origin.GIVEN
+    if value.upper() not in Origin.__members__:
+        raise unknown("origin", value, map(str.lower, Origin.__members__))
+    return Origin[value.upper()]
 
 
 @dataclass(frozen=True)
@@ -59,8 +88,26 @@ class LabelSet:
 
     @cached_property
     def is_random(self) -> Array:
-        """Which rows have a label and were drawn at random."""
-        return np.asarray(self.known & (self.origins == Origin.RANDOM))
+        """Which rows have a label, and count as drawn at random."""
+        return self.came_as(Origin.GIVEN, Origin.RANDOM)
+
+    @cached_property
+    def is_asked(self) -> Array:
+        """Which rows have a label that we asked for, by their features alone."""
+        return self.came_as(Origin.UNCERTAIN, Origin.START)
+
+    @property
+    def weigh_members(self) -> Array:
+        """Which labels may judge the members: not those that the user picked, if there are others.
+
+        Corrections are a sample of the blend's mistakes, on which its worst members do best.
+        """
+        unbiased = self.is_random | self.is_asked
+        return unbiased if unbiased.sum() >= _FEWEST_TO_WEIGH else self.known
+
+    def came_as(self, *origins: Origin) -> Array:
+        """Which rows have a label of one of these origins."""
+        return np.asarray(self.known & np.isin(self.origins, origins))
 
     @property
     def varies(self) -> bool:
@@ -75,8 +122,26 @@ class LabelSet:
         """The labels of a table that has only these rows."""
         return replace(self, values=self.values[rows], origins=self.origins[rows])
 
+    def hide(self, rows: Array) -> Self:
+        """The same table, blank on these rows too."""
+        return self.hide_all_but(np.setdiff1d(np.flatnonzero(self.known), rows))
+
     def hide_all_but(self, rows: Array) -> Self:
         """The same table, blank except on these rows."""
         values = np.full(len(self.values), np.nan)
         values[rows] = self.values[rows]
         return replace(self, values=values)
+
+    def without_copied_guesses(self) -> Self:
+        """The labels to learn from.
+
+        A guess that was pasted back teaches nothing, and it repeats the labels that it came from,
+        which would flatter their held-out scores. A class keeps a label even so.
+        """
+        accepted = np.flatnonzero(self.came_as(Origin.ACCEPTED))
+        n_believed = _ACCEPTED_PER_CHOSEN * self.came_as(Origin.CHOSEN).sum()
+        is_kept = self.known.copy()
+        is_kept[np.random.default_rng(0).permutation(accepted)[n_believed:]] = False
+        if len(self.classes):
+            is_kept |= self.known & ~np.isin(self.values, self.values[is_kept])
+        return self.hide_all_but(np.flatnonzero(is_kept)) if is_kept.any() else self

@@ -153,12 +153,10 @@ class MixtureMember(EstimatorMember):
     ----------
     priors_parameter : what the estimator calls its class shares
     blanks : the rows that it may learn from while they are blank
-    hold_shares : False where the labels say nothing about the shares
     """
 
     priors_parameter: str
     blanks: Array
-    hold_shares: bool
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
         rows = self._rows(labels)
@@ -175,6 +173,7 @@ class MixtureMember(EstimatorMember):
         return np.flatnonzero(is_used)
 
     def _copy_for(self, labels: LabelSet) -> BaseEstimator:
-        priors = ClassShares.of(labels).values if self.hold_shares else None
-        settings = {self.priors_parameter: priors, "hold_shares": self.hold_shares}
+        shares = ClassShares.of(labels)
+        priors = shares.values if shares.looseness < 1 else None
+        settings = {self.priors_parameter: priors, "hold_shares": 1 - shares.looseness}
         return super()._copy_for(labels).set_params(**settings)

@@ -11,6 +11,7 @@ from fewlabel.core import Array
 from fewlabel.features.frame import clean_text
 
 _FEW_CLASSES, _ROWS_WITH_FEW_CLASSES = 40, 50_000
+_FEWEST_TO_START = 1_000
 _STRAY_SHARE = 0.02  # an annotation may be on the blank rows this much as often as on the others
 _SIGNIFICANCE = 1e-4
 
@@ -55,11 +56,19 @@ class Preparer:
         return last
 
     def _learning_rows(self, labels: LabelSet) -> Array:
-        """A random sample that does not depend on the labels, and every labeled row."""
+        """A random sample that seldom changes with the labels, and every labeled row."""
         if self._max_unlabeled is None:
             return np.arange(len(labels.values))
+        most = most_blanks(self._max_unlabeled, len(labels.classes))
+        n_rows, n_blanks = len(labels.values), int((~labels.known).sum())
+        if n_blanks <= most:
+            return np.arange(n_rows)
+        # A whole multiple, where many rows have a label, so that one more changes nothing.
+        n_sampled = (
+            most * (n_rows // n_blanks) if labels.known.any() else max(most, _FEWEST_TO_START)
+        )
         is_used = labels.known.copy()
-        is_used[self._shuffled[: most_blanks(self._max_unlabeled, len(labels.classes))]] = True
+        is_used[self._shuffled[:n_sampled]] = True
         return np.flatnonzero(is_used)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
 
-from fewlabel.auto.label_set import LabelSet
+from fewlabel.auto.label_set import LabelSet, Origin
 from fewlabel.auto.prepared import Preparation, Prepared
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.errors import InputError
@@ -19,7 +19,7 @@ from fewlabel.graph.smoother import smooth
 from fewlabel.messages import Message
 
 _RANDOM_SHARE = 0.25
-_CANDIDATES_PER_QUESTION = 10
+_CANDIDATES_PER_QUESTION = 5
 _WALK_STEPS = 30
 _FAINT_REACH = 0.1  # as a share of the reach that labels have on average
 _SMALLEST_REGION, _SMALLEST_REGION_SHARE = 8, 0.005
@@ -41,12 +41,14 @@ class Questions:
     random : rows drawn at random, which keep the accuracy estimate honest
     recheck : labeled rows whose label looks wrong
     start : rows that between them stand for the table, asked while it has no labels
+    random_first : whether the random rows are behind their share, and so lead in `rows`
     """
 
     uncertain: Array = field(default_factory=_no_rows)
     random: Array = field(default_factory=_no_rows)
     recheck: Array = field(default_factory=_no_rows)
     start: Array = field(default_factory=_no_rows)
+    random_first: bool = False
 
     @property
     def rows(self) -> Array:
@@ -57,9 +59,16 @@ class Questions:
         >>> Questions(uncertain=np.array([1, 2, 3, 4]), random=np.array([8, 9])).rows.tolist()
         [1, 2, 8, 3, 4, 9]
         """
-        kinds = [self.start, self.uncertain, self.random]
-        places = np.concatenate([np.arange(1, len(rows) + 1) / max(len(rows), 1) for rows in kinds])
-        return np.concatenate(kinds)[np.argsort(places, kind="stable")]
+        others = np.r_[self.start, self.uncertain]
+        other_places = np.arange(1, len(others) + 1) / max(len(others), 1)
+        first_turn = 0 if self.random_first else 1
+        random_places = (first_turn + np.arange(len(self.random))) / max(len(self.random), 1)
+        order = np.argsort(np.r_[other_places, random_places], kind="stable")
+        return np.concatenate([others, self.random])[order]
+
+    def by_kind(self) -> dict[str, Array]:
+        """The rows under the word that marks them in a table."""
+        return {kind: getattr(self, kind) for kind in ("uncertain", "random", "recheck", "start")}
 
 
 def first_questions(X: Data, n: int = 20, *, random_state: int = 0) -> Array:
@@ -70,10 +79,20 @@ def first_questions(X: Data, n: int = 20, *, random_state: int = 0) -> Array:
     >>> first_questions([[0.0], [0.1], [0.2], [9.0], [9.1], [9.2]], n=2).tolist()
     [1, 4]
     """
-    return representatives(Prepared.of(as_frame(X), Preparation(seed=random_state)), n)
+    return _representatives(Prepared.of(as_frame(X), Preparation(seed=random_state)), n)
 
 
-def representatives(prepared: Prepared, n: int, skipped: Collection[int] = ()) -> Array:
+def opening_questions(
+    prepared: Prepared, n: int, skipped: Collection[int] = (), *, random_only: bool = False
+) -> Questions:
+    """What to ask of a table that has no labels."""
+    if not random_only:
+        return Questions(start=_representatives(prepared, n, skipped))
+    blanks = shuffled_blanks(prepared, np.ones(len(prepared.rows), dtype=bool), n, skipped)
+    return Questions(random=prepared.rows[blanks[:n]])
+
+
+def _representatives(prepared: Prepared, n: int, skipped: Collection[int] = ()) -> Array:
     """``n`` different rows of the table that between them stand for all."""
     duplicates, views = prepared.duplicates, prepared.views
     candidates = _open_rows(prepared, np.arange(len(prepared.rows)), n, skipped)
@@ -84,18 +103,25 @@ def representatives(prepared: Prepared, n: int, skipped: Collection[int] = ()) -
     return np.asarray(prepared.rows[np.sort(chosen)])
 
 
-def choose_questions(
-    prepared: Prepared, labels: LabelSet, uncertainty: Array, n: int, skipped: Collection[int]
-) -> tuple[Array, Array]:
-    """Uncertain rows of the table and random ones, about three to one, no two identical."""
-    duplicates, views = prepared.duplicates, prepared.views
+def shuffled_blanks(prepared: Prepared, is_blank: Array, n: int, skipped: Collection[int]) -> Array:
+    """The blank rows from which ``n`` may be asked, in a random order and no two identical."""
     # Seeded by the labels too, or every round would draw the same unanswered rows.
-    rng = np.random.default_rng([views.seed, labels.known.sum()])
-    blanks = _open_rows(prepared, rng.permutation(np.flatnonzero(~labels.known)), n, skipped)
-    blanks = duplicates.without_repeats(blanks)
-    random = blanks[: round(_RANDOM_SHARE * n)]
-    candidates = blanks[len(random) :]
-    candidates = candidates[duplicates.count(labels.known)[duplicates.ids[candidates]] == 0]
+    rng = np.random.default_rng([prepared.views.seed, (~is_blank).sum()])
+    blanks = _open_rows(prepared, rng.permutation(np.flatnonzero(is_blank)), n, skipped)
+    return prepared.duplicates.without_repeats(blanks)
+
+
+def choose_questions(
+    prepared: Prepared, labels: LabelSet, blanks: Array, uncertainty: Array, n: int
+) -> Questions:
+    """Uncertain rows and random ones, three to one over the rounds however few each asks."""
+    duplicates, views = prepared.duplicates, prepared.views
+    n_answered = labels.came_as(Origin.UNCERTAIN, Origin.RANDOM).sum()
+    shortfall = _RANDOM_SHARE * n_answered - labels.came_as(Origin.RANDOM).sum()
+    rounding = np.ceil if shortfall > 0 else np.round
+    random, candidates = np.split(blanks, [int(rounding(_RANDOM_SHARE * n))])
+    has_labeled_copy = duplicates.count(labels.known)[duplicates.ids] > 0
+    candidates = candidates[~has_labeled_copy[candidates]]
     n_uncertain = min(n - len(random), len(candidates))
 
     view = prepared.coordinates(len(labels.classes))
@@ -112,7 +138,9 @@ def choose_questions(
     shortlist = by_uncertainty[: _CANDIDATES_PER_QUESTION * n_left]
     spread = _spread_out(coordinates[shortlist], n_left, uncertainty[shortlist] + 1e-9, views.seed)
     uncertain = np.r_[centers, shortlist[spread]].astype(int)
-    return prepared.rows[uncertain], prepared.rows[random]
+    return Questions(
+        prepared.rows[uncertain], prepared.rows[random], random_first=bool(shortfall > 0)
+    )
 
 
 def distance_to_labels(coordinates: Array, known: Array) -> Array:

@@ -1,19 +1,27 @@
 """The task of predicting numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fewlabel.auto.blend import NumberBlend
+from fewlabel.auto.evidence import Design, Evidence, MeanLoss
 from fewlabel.auto.held_out import FEWEST_TO_ESTIMATE, HeldOut, MemberScores
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.questions import distance_to_labels
 from fewlabel.auto.task import FittedBlend, Task
 from fewlabel.core import Array, Data
 from fewlabel.core.blanks import read_numbers
+from fewlabel.errors import Notice
+from fewlabel.messages import Message
 from fewlabel.metrics import Interval, bootstrap_interval, rmse_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.metrics.intervals import CROSS_VALIDATED, rmse_of_moments
 
 COVERAGE = 0.9
 _CONTRADICTING_MARGINS = 3
+# The least variance of a squared error, over its squared mean. Normal errors have 2, and a few
+# labels seldom show how much heavier the tails are.
+_LOSS_VARIANCE = 4.0
 
 
 class Regression(Task):
@@ -21,6 +29,8 @@ class Regression(Task):
 
     name = "regression"
     metric = "rmse"
+    higher_is_better = False
+    expects_losses = False
 
     def read(self, y: Data, missing_label: object) -> tuple[Array, Array]:
         return np.empty(0), read_numbers(y, missing_label)
@@ -34,16 +44,27 @@ class Regression(Task):
     def fit_blend(self, scores: MemberScores, labels: LabelSet) -> FittedBlend:
         truth = labels.values[scores.tested]
         is_random = labels.is_random[scores.tested]
+        is_judge = labels.weigh_members[scores.tested]
+
+        def fit(train: Array) -> NumberBlend:
+            rows = train & is_judge
+            return NumberBlend.fit(scores.held_out[:, rows], truth[rows], scores.priors)
+
         predicted = np.empty(len(truth))
         for train, test in scores.splits():
-            blend = NumberBlend.fit(scores.held_out[:, train], truth[train], scores.priors)
-            predicted[test] = blend(scores.held_out[:, test])
-        return FittedBlend(
-            NumberBlend.fit(scores.held_out, truth, scores.priors),
+            predicted[test] = fit(train)(scores.held_out[:, test])
+        fitted = FittedBlend(
+            fit(np.ones(len(truth), dtype=bool)),
             predicted,
             uncalibrated=predicted,
             row_weights=is_random.astype(float),
             can_estimate=bool(is_random.sum() >= FEWEST_TO_ESTIMATE),
+        )
+        if labels.varies:
+            return fitted
+        notice = Notice("one_value", Message("one_value", value=float(np.nanmax(labels.values))))
+        return replace(
+            fitted, row_weights=np.zeros(len(truth)), can_estimate=False, notices=[notice]
         )
 
     def losses(self, predictions: Array, truth: Array) -> Array:
@@ -52,8 +73,24 @@ class Regression(Task):
     def squared_errors(self, predictions: Array, truth: Array) -> Array:
         return np.asarray((predictions - truth) ** 2)
 
-    def score(self, losses: Array, weights: Array, inflation: float) -> Interval:
-        return rmse_interval(np.sqrt(losses[weights > 0]), inflation)
+    def evidence(
+        self, on_blanks: Array, predicted: Array, truth: Array, design: Design
+    ) -> Evidence:
+        losses = self.losses(predicted, truth)
+        typical = np.average(losses, weights=design.weights)
+        expected, variance = np.array([typical]), np.array([_LOSS_VARIANCE * typical**2])
+        return Evidence(expected, variance, np.full(len(losses), typical), losses, design, np.inf)
+
+    def estimate(self, loss: MeanLoss) -> Interval:
+        if not loss.mean:
+            return Interval(0.0, 0.0, 0.0)
+        return rmse_of_moments(loss.mean, freedom=max(2 * loss.mean**2 / loss.variance, 1))
+
+    def score(self, losses: Array, weights: Array) -> Interval:
+        return rmse_interval(np.sqrt(losses[weights > 0]), CROSS_VALIDATED)
+
+    def look_copied(self, predictions: Array, guessed_right: Array) -> bool:
+        return bool(guessed_right.any())
 
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:
         def rmse_gap(draw: Array) -> float:
@@ -68,11 +105,11 @@ class Regression(Task):
 
     def contradicted(self, held_out: HeldOut) -> Array:
         errors = np.abs(held_out.predicted - held_out.truth)
-        return np.asarray(errors > _CONTRADICTING_MARGINS * conformal_margin(held_out))
+        return np.asarray(errors > _CONTRADICTING_MARGINS * interval_margin(held_out))
 
 
-def conformal_margin(held_out: HeldOut) -> float:
-    """The smallest margin that a new row's error stays within, with the chance `COVERAGE`."""
+def interval_margin(held_out: HeldOut) -> float:
+    """The quantile of the held-out errors that a new one stays within, by about `COVERAGE`."""
     counted = held_out.counted()
     errors = np.sort(np.abs(counted.predicted - counted.truth))
     rank = int(np.ceil(COVERAGE * (len(errors) + 1) - 1e-9))

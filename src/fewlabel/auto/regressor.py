@@ -5,7 +5,7 @@ import numpy as np
 from fewlabel.auto.assessment import Assessment
 from fewlabel.auto.base import AutoEstimator
 from fewlabel.auto.label_set import LabelSet
-from fewlabel.auto.regression import Regression, conformal_margin
+from fewlabel.auto.regression import Regression, interval_margin
 from fewlabel.core import Array, BlankAwareRegressor, Data
 from fewlabel.metrics import Interval
 
@@ -14,8 +14,9 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
     """A blend of regressors with 90% prediction intervals, built as `AutoClassifier` is.
 
     An interval is the prediction plus or minus a quantile of the cross-validated absolute errors
-    (cross-conformal prediction; Vovk, 2015). It covers 90% of rows like the labeled ones on
-    average, not in every region, and needs at least nine labels.
+    on the random labels: the jackknife interval of Barber, Candès, Ramdas and Tibshirani (2021),
+    not their jackknife+, so it has no guarantee in small samples. It covers about 90% of rows like
+    the labeled ones on average, not in every region, and needs at least nine labels.
 
     The parameters are those of `AutoClassifier`, and so are the attributes, except:
 
@@ -50,7 +51,7 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
         return self.rmse_, self.labels_only_rmse_
 
     def _set_results(self, labels: LabelSet, assessment: Assessment, predictions: Array) -> None:
-        self.rmse_ = assessment.score
-        self.labels_only_rmse_ = assessment.labels_only_score
-        self.margin_ = conformal_margin(assessment.held_out)
+        self.rmse_ = assessment.delivered.score
+        self.labels_only_rmse_ = assessment.labels_only.score
+        self.margin_ = interval_margin(assessment.held_out)
         self.transduction_ = np.where(labels.known, labels.values, predictions)

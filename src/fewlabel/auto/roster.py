@@ -10,7 +10,6 @@ from functools import partial
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from fewlabel.auto.class_shares import ClassShares
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import (
     EstimatorMember,
@@ -29,6 +28,7 @@ from fewlabel.generative import (
     MultinomialNB,
     QuadraticDiscriminantAnalysis,
 )
+from fewlabel.generative.gaussian import GaussianClassifier
 from fewlabel.graph.base import GraphEstimator
 from fewlabel.messages import Message
 
@@ -65,16 +65,16 @@ def prepare_views(prepared: Prepared, labels: LabelSet, estimator: BaseEstimator
 
 def _default_members(prepared: Prepared, labels: LabelSet) -> list[Member]:
     """The members for each block of features. Their views are computed on the first call."""
-    roster = _Roster(prepared, labels)
+    builder = _MemberBuilder(prepared, labels)
     members = []
     if prepared.has_columns:
-        members += roster.for_columns()
+        members += builder.for_columns()
     if prepared.has_words:
-        members += roster.for_words()
+        members += builder.for_words()
     if prepared.has_embedding:
-        members += roster.for_embedding()
+        members += builder.for_embedding()
     if prepared.has_columns and prepared.has_words:
-        members += roster.for_columns_and_words()
+        members += builder.for_columns_and_words()
     return members
 
 
@@ -101,7 +101,7 @@ def _single_method(prepared: Prepared, n_classes: int, estimator: BaseEstimator)
 
 
 @dataclass(frozen=True)
-class _Roster:
+class _MemberBuilder:
     prepared: Prepared
     labels: LabelSet
 
@@ -266,7 +266,7 @@ class _Roster:
         """A generative member, where there are classes to model."""
         if not self.has_classes:
             return []
-        is_gaussian = "priors" in estimator.get_params()
+        is_gaussian = isinstance(estimator, GaussianClassifier)
         n_blanks = _MOST_RESPONSIBILITIES // max(self.n_classes, 1)
         if is_gaussian:
             n_blanks = min(n_blanks, _GAUSSIAN_BLANKS)
@@ -277,6 +277,5 @@ class _Roster:
             estimator=estimator,
             priors_parameter="priors" if is_gaussian else "class_prior",
             blanks=self.prepared.shuffled[:n_blanks],
-            hold_shares=not ClassShares.of(self.labels).chosen_by_class,
         )
         return [member]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
 from fewlabel.auto.blend import Blend
+from fewlabel.auto.evidence import Design, Evidence, MeanLoss
 from fewlabel.auto.held_out import HeldOut, MemberScores
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.core import Array, Data
@@ -27,8 +28,6 @@ class FittedBlend:
         Each tested row's weight in the estimate.
     can_estimate : bool
         Whether the random labels are enough for an estimate.
-    inflation : float
-        How much the way of labeling multiplies the estimate's variance.
     class_shares : array of shape (n_classes,), or None for numbers
     """
 
@@ -37,16 +36,22 @@ class FittedBlend:
     uncalibrated: Array
     row_weights: Array
     can_estimate: bool
-    inflation: float = 1.0
     class_shares: Array | None = None
     notices: list[Notice] = field(default_factory=list)
 
 
 class Task(ABC):
-    """Classes or numbers. A prediction is a row of class probabilities, or one number."""
+    """Classes or numbers. A prediction is a row of class probabilities, or one number.
+
+    Attributes
+    ----------
+    expects_losses : whether a prediction says how large its own loss is likely to be
+    """
 
     name: ClassVar[TaskName]
     metric: ClassVar[str]
+    higher_is_better: ClassVar[bool]
+    expects_losses: ClassVar[bool]
 
     @abstractmethod
     def read(self, y: Data, missing_label: object) -> tuple[Array, Array]:
@@ -73,8 +78,22 @@ class Task(ABC):
         """Each row's squared error, which for class probabilities is the Brier score."""
 
     @abstractmethod
-    def score(self, losses: Array, weights: Array, inflation: float) -> Interval:
-        """The `metric` of rows with these `losses`, with its 95% interval."""
+    def evidence(
+        self, on_blanks: Array, predicted: Array, truth: Array, design: Design
+    ) -> Evidence:
+        """What the predictions for blank rows, and the held-out ones, say about the `losses`."""
+
+    @abstractmethod
+    def estimate(self, loss: MeanLoss) -> Interval:
+        """A mean loss as the `metric`, with its 95% interval."""
+
+    @abstractmethod
+    def score(self, losses: Array, weights: Array) -> Interval:
+        """The `metric` by cross-validation alone, which is the fair way to compare methods."""
+
+    @abstractmethod
+    def look_copied(self, predictions: Array, guessed_right: Array) -> bool:
+        """Whether labels agree with these predictions too well to have been given independently."""
 
     @abstractmethod
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:

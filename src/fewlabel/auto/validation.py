@@ -12,7 +12,7 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import FittedMember, Member
 from fewlabel.auto.prepared import Prepared
 from fewlabel.core import Array, Matrix
-from fewlabel.errors import InputError
+from fewlabel.errors import InputError, Notice
 from fewlabel.folds import Fold, labeled_folds, tested_rows
 from fewlabel.messages import Message
 
@@ -42,6 +42,7 @@ class Validation:
 
     folds: list[Fold]
     rows_are_independent: bool
+    notices: tuple[Notice, ...] = ()
 
     @classmethod
     def of(cls, prepared: Prepared, labels: LabelSet, splitting: Splitting) -> Self:
@@ -55,6 +56,9 @@ class Validation:
             folds = _time_folds(labels.values, splitting.times[prepared.rows], cv)
             return cls(folds, rows_are_independent=False)
         groups = None if splitting.groups is None else splitting.groups[prepared.rows]
+        if groups is not None and len(set(groups[labels.known].tolist())) == 1:
+            notice = Notice("one_group", Message("one_group"))
+            return cls([], rows_are_independent=False, notices=(notice,))
         is_default = groups is None and splitting.cv is None
         if is_default and prepared.duplicates.flatter_the_estimate(labels.known):
             groups = prepared.duplicates.ids

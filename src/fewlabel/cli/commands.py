@@ -45,6 +45,7 @@ class _Filling(Group):
     ask: Annotated[
         int, option("--ask", "N", "How many rows to mark for labeling next (default 20).")
     ] = 20
+    ask_random: Annotated[bool, option("--ask-random", None, "Ask for random rows only.")] = False
     min_accuracy: Annotated[
         float | None,
         option(

@@ -9,7 +9,7 @@ from fewlabel.core.base import (
 from fewlabel.core.blanks import MAX_CLASSES, Labels, is_missing, read_labels, read_targets
 from fewlabel.core.convergence import Monitor
 from fewlabel.core.rows import Array, Data, Matrix, Seed, n_rows, take_columns, take_rows
-from fewlabel.core.shares import estimate_shares, looks_chosen_by_class, share_offsets
+from fewlabel.core.shares import chance_of_quotas, estimate_shares, share_offsets
 
 __all__ = [
     "MAX_CLASSES",
@@ -24,10 +24,10 @@ __all__ = [
     "Seed",
     "SemiSupervisedClassifier",
     "blank_aware",
+    "chance_of_quotas",
     "estimate_shares",
     "fit_weighted",
     "is_missing",
-    "looks_chosen_by_class",
     "n_rows",
     "read_labels",
     "read_targets",

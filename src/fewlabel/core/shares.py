@@ -1,39 +1,58 @@
 """Class shares: estimating them from a few labels, and holding predictions to them."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, gammaln, logsumexp, softmax
 
 from fewlabel.core.rows import Array, Data
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 
+_CONCENTRATIONS = 2.0 ** np.arange(-1, 9)
+_QUOTA_SLIPS = np.array([0.5, 1.5])  # labels by which a careful person, and a loose one, miss
+_QUOTA_ODDS = 0.7  # before the counts are seen
 _RESCALINGS = 5  # for each softmax, which costs far more
 _OFFSET_TOLERANCE = 1e-3
-
-
-def looks_chosen_by_class(counts: Array) -> bool:
-    """Whether someone labeled so many of each class, so that the counts say nothing of shares."""
-    return bool(np.ptp(counts) <= counts.max() // 50 or (len(counts) > 4 and _chi2(counts) < 0.3))
-
-
-def _chi2(counts: Array) -> float:
-    return float(((counts - counts.mean()) ** 2).sum() / counts.mean())
 
 
 def estimate_shares(counts: Array) -> Array:
     """Class shares from label counts, shrunk toward equal as far as chance explains the spread.
 
     Among 100 random labels of ten equal classes, some have 5 and some 15. Holding predictions
-    to such shares would force errors, so this is the James-Stein estimate.
+    to such shares would force errors. This is the posterior mean under a symmetric Dirichlet prior
+    whose concentration is unknown too (Good, 1965), so it moves a little with every label.
 
-    >>> estimate_shares(np.array([11, 9, 10])).round(2).tolist()
-    [0.33, 0.33, 0.33]
-    >>> estimate_shares(np.array([90, 10])).round(2).tolist()
-    [0.89, 0.11]
+    >>> [estimate_shares(np.array(counts)).round(2).tolist() for counts in ([12, 8], [90, 10])]
+    [[0.54, 0.46], [0.89, 0.11]]
     """
-    by_chance = len(counts) - 1
-    shrinkage = by_chance / max(_chi2(counts), by_chance)
-    return np.asarray(shrinkage / len(counts) + (1 - shrinkage) * counts / counts.sum())
+    posterior = softmax(_log_evidence(counts))
+    smoothed = counts + _CONCENTRATIONS[:, None]
+    return np.asarray(posterior @ (smoothed / smoothed.sum(axis=1, keepdims=True)))
+
+
+def chance_of_quotas(counts: Array) -> float:
+    """The probability that someone labeled about so many of each class, and not rows at random.
+
+    The counts of such labels say nothing of the shares.
+
+    >>> [round(chance_of_quotas(np.array([10, n])), 1) for n in (10, 11, 12, 13, 14, 20)]
+    [0.8, 0.7, 0.5, 0.3, 0.2, 0.0]
+    """
+    n_classes = len(counts)
+    if_random = logsumexp(_log_evidence(counts)) - np.log(len(_CONCENTRATIONS))
+    # Each count misses the quota by a normal amount. Given their total, one of them is not free.
+    misses = ((counts - counts.mean()) ** 2).sum() / _QUOTA_SLIPS**2
+    log_volume = (n_classes - 1) * np.log(2 * np.pi * _QUOTA_SLIPS**2) - np.log(n_classes)
+    if_quotas = logsumexp(-(misses + log_volume) / 2) - np.log(len(_QUOTA_SLIPS))
+    return float(expit(if_quotas - if_random + np.log(_QUOTA_ODDS)))
+
+
+def _log_evidence(counts: Array) -> Array:
+    """The Dirichlet-multinomial log probability of the counts, for each concentration."""
+    alpha, total = _CONCENTRATIONS, counts.sum()
+    orderings = gammaln(total + 1) - gammaln(counts + 1).sum()
+    by_class = gammaln(counts + alpha[:, None]) - gammaln(alpha[:, None])
+    overall = gammaln(len(counts) * alpha + total) - gammaln(len(counts) * alpha)
+    return np.asarray(orderings + by_class.sum(axis=1) - overall)
 
 
 def share_offsets(

@@ -144,13 +144,16 @@ def _try(
         cause = str(error).strip().partition("\n")[0] or repr(error)
         return Ranked(name, time.perf_counter() - start, error=cause), None
     seconds, held = time.perf_counter() - start, model.held_out_.counted()
-    score, labels_only = model.estimates()
-    if score is None:
+    if model.estimates()[0] is None:
         return Ranked(name, seconds, error=str(Message("too_few_to_compare"))), None
+    task = model.task
+    score = task.score(task.losses(held.predicted, held.truth), held.weights)
     if model.estimator is not None and not uses_blanks(model.estimator):
         return Ranked(name, seconds, score), held
-    gain = _difference(model.task, held, held.labels_only)
-    return Ranked(name, seconds, score, labels_only, gain), held
+    labels_only = task.score(task.losses(held.labels_only, held.truth), held.weights)
+    return Ranked(
+        name, seconds, score, labels_only, _difference(task, held, held.labels_only)
+    ), held
 
 
 def _mean_loss(task: Task, held: HeldOut) -> float:

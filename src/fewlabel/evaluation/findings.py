@@ -6,15 +6,25 @@ from functools import singledispatch
 import numpy as np
 
 from fewlabel.auto import AutoClassifier, AutoEstimator, AutoRegressor
+from fewlabel.auto.assessment import Judged
 from fewlabel.auto.class_shares import ClassShares
+from fewlabel.auto.evidence import Evidence
 from fewlabel.core import Array
 from fewlabel.errors import Notice
 from fewlabel.evaluation.audits import Audited, audit
-from fewlabel.evaluation.predictions import ClassPredictions
+from fewlabel.evaluation.outlook import (
+    NEXT_LABELS,
+    AccuracyOutlook,
+    RmseOutlook,
+    accuracy_outlook,
+    rmse_outlook,
+)
+from fewlabel.evaluation.predictions import ClassPredictions, decide
 from fewlabel.evaluation.scores import ClassScores, NumberScores
 from fewlabel.evaluation.threshold import Threshold, find_threshold
-from fewlabel.metrics import Interval, proportion_interval
+from fewlabel.metrics import Interval
 
+_POSSIBLE_QUOTAS = 0.3
 _ALL_DECIMALS = 15
 _DECIMALS_BELOW_MARGIN = 4
 
@@ -30,6 +40,7 @@ class Findings:
     scores: ClassScores | NumberScores | None = None
     labels_only: Interval | None = None
     threshold: Threshold | None = None
+    outlook: AccuracyOutlook | RmseOutlook | None = None
     decimals: int = _ALL_DECIMALS
 
 
@@ -46,7 +57,7 @@ def _examine_classes(
     model: AutoClassifier, row_numbers: Array, balanced: bool, min_accuracy: float | None
 ) -> Findings:
     audited = Audited.of(model, row_numbers)
-    if model.accuracy_ and ClassShares.of(audited.labels).chosen_by_class:
+    if model.accuracy_ and ClassShares.of(audited.labels).looseness > _POSSIBLE_QUOTAS:
         # Rows that were labeled class by class are unlike the rest, which the estimate allows for.
         audited = replace(audited, strata=model.label_distributions_[model.rows_])
     notices = audit(audited, model.class_prior_ if model.accuracy_ else None)
@@ -54,14 +65,35 @@ def _examine_classes(
     if model.accuracy_ is None:
         return Findings(notices, threshold=threshold)
 
-    held_out = model.held_out_.counted()
-    final = held_out_classes(model, held_out.predicted, balanced)
-    baseline = held_out_classes(model, held_out.labels_only, balanced)
-    if min_accuracy and not any(notice.code == "shift" for notice in notices):
-        confidence = np.asarray(final.confidence)
-        threshold = find_threshold(confidence, final.hits, min_accuracy, final.weights)
-    labels_only = proportion_interval(baseline.hits, baseline.weights, model.inflation_)
-    return Findings(notices, final.scores(model.inflation_), labels_only, threshold)
+    assessment = model.fit_.assessment
+    evidence = _class_evidence(model, assessment.delivered, balanced)
+    error_rate = evidence.mean_loss()
+    baseline_rate = _class_evidence(model, assessment.labels_only, balanced).mean_loss()
+    decisions = held_out_classes(model, model.held_out_.counted().predicted, balanced)
+    scores = replace(decisions.scores(model.inflation_), accuracy=model.task.estimate(error_rate))
+    findings = Findings(notices, scores, model.task.estimate(baseline_rate), threshold)
+    if any(notice.code == "shift" for notice in notices):
+        return findings
+    if min_accuracy:
+        findings = replace(findings, threshold=find_threshold(evidence, min_accuracy))
+    n_labels, n_blanks = _progress(model)
+    if n_blanks <= NEXT_LABELS:
+        return findings
+    outlook = accuracy_outlook(error_rate, n_labels, len(model.classes_), n_blanks, min_accuracy)
+    return replace(findings, outlook=outlook)
+
+
+def _class_evidence(model: AutoClassifier, judged: Judged, balanced: bool) -> Evidence:
+    shares = model.class_prior_ if balanced else None
+    _, on_blanks = decide(judged.on_blanks, shares)
+    codes, confidence = decide(judged.fitted.predicted, shares)
+    return Evidence.of_errors(on_blanks, confidence, codes == model.held_out_.truth, judged.design)
+
+
+def _progress(model: AutoEstimator) -> tuple[int, int]:
+    """How many labels were learned from, and how many rows are blank."""
+    n_labeled = int((~model.fit_.is_blank).sum())
+    return int(model.fit_.labels.known.sum()), len(model.transduction_) - n_labeled
 
 
 @examine.register
@@ -77,7 +109,15 @@ def _examine_numbers(
         return findings
     held_out = model.held_out_.counted()
     scores = NumberScores.of(held_out.truth, held_out.predicted, model.inflation_)
-    return replace(findings, scores=scores)
+    rmse = model.rmse_
+    mse = Interval(rmse.estimate**2, rmse.low**2, rmse.high**2)
+    findings = replace(findings, scores=replace(scores, rmse=rmse, mse=mse))
+    n_labels, n_blanks = _progress(model)
+    if n_blanks <= NEXT_LABELS or any(notice.code == "shift" for notice in findings.notices):
+        return findings
+    return replace(
+        findings, outlook=rmse_outlook(mse.estimate, n_labels, scores.mean_rmse.estimate**2)
+    )
 
 
 def held_out_classes(

@@ -1,16 +1,20 @@
 """The confidence above which predictions are accurate enough."""
 
 from dataclasses import dataclass
+from math import ceil, floor, log, log10
 from typing import Self
 
 import numpy as np
-from scipy.special import betaincinv
 
-from fewlabel.core import Array
+from fewlabel.auto.evidence import Evidence, MeanLoss
 
-# Each threshold is tested at 2%, not 10%, to pay for taking the lowest that passes and for the
-# correlation between folds. The benchmark checks the promise of 90% that results.
-_LEVEL = 0.02
+# Each threshold is tested at a little under 10%, to pay for taking the lowest that passes.
+# `benchmarks.estimates` checks the promise of 90% that results.
+LEVEL = 0.07
+_ACCEPTED_SHARES = np.linspace(1, 0.05, 39)
+_WRITTEN = 10_000  # a confidence is written with four decimals
+_SUREST_SHARE = 0.25
+_GROWTHS = 1.2 ** np.arange(1, 26)
 
 
 @dataclass(frozen=True)
@@ -27,39 +31,37 @@ class Threshold:
 
     @classmethod
     def unsupported(cls, accuracy: float) -> Self:
-        """For want of any random labels: twice as many as a flawless run would have to be."""
-        return cls(accuracy, None, _rounded(2 * np.log(_LEVEL) / np.log(accuracy)))
+        """For want of evidence: twice as many labels as a flawless run would have to be."""
+        return cls(accuracy, None, rounded_up(2 * log(LEVEL) / log(accuracy)))
 
 
-def find_threshold(
-    confidences: Array, hits: Array, accuracy: float, weights: Array | None = None
-) -> Threshold:
-    """The lowest threshold at which the exact binomial bound on held-out rows meets ``accuracy``.
+def find_threshold(evidence: Evidence, accuracy: float) -> Threshold:
+    """The lowest confidence at which the estimate's lower bound meets ``accuracy``."""
+    for error in np.quantile(evidence.on_blanks, _ACCEPTED_SHARES, method="higher"):
+        if _promises(evidence.up_to(error).mean_loss(), accuracy):
+            return Threshold(accuracy, floor((1 - error) * _WRITTEN) / _WRITTEN)
 
-    >>> find_threshold(np.linspace(0.5, 1, 200), np.arange(200) >= 100, 0.9).confidence > 0.7
-    True
+    # Take the surest rows as they are, and let only the evidence on them grow.
+    n_labels = evidence.design.n_scored
+    surest = evidence.up_to(np.quantile(evidence.on_blanks, _SUREST_SHARE)).mean_loss()
+    for growth in _GROWTHS:
+        if surest.n_labels and _promises(
+            surest.after(surest.n_labels * (growth - 1), surest.mean), accuracy
+        ):
+            return Threshold(accuracy, None, rounded_up(n_labels * (growth - 1)))
+    fewest = Threshold.unsupported(accuracy).labels_needed
+    return Threshold(accuracy, None, max(fewest, rounded_up(3 * n_labels)))  # it must learn more
+
+
+def _promises(error_rate: MeanLoss, accuracy: float) -> bool:
+    return error_rate.accuracy_quantile(LEVEL) >= accuracy
+
+
+def rounded_up(count: float) -> int:
+    """A number of labels with no more digits than a guess deserves.
+
+    >>> rounded_up(3), rounded_up(133), rounded_up(2210)
+    (10, 150, 2500)
     """
-    order = np.argsort(-confidences, kind="stable")
-    ends = np.flatnonzero(np.diff(confidences[order], append=-1))  # ties are accepted together
-    weights = np.ones(len(hits)) if weights is None else weights[order]
-    mass = np.cumsum(weights)[ends]
-    accepted = mass**2 / np.cumsum(weights**2)[ends]  # as many equally weighted rows
-    right = accepted * np.cumsum(weights * hits[order])[ends] / mass
-    if (passing := _passes(right, accepted, accuracy)).any():
-        return Threshold(accuracy, float(confidences[order][ends[passing].max()]))
-    # Take the rows so far as typical, but not a short unbroken run as perfect.
-    expected = right - np.minimum(0.5, np.cumsum(1 - confidences[order])[ends]).clip(max=right)
-    fewest = np.log(_LEVEL) / np.log(accuracy)
-    for growth in 1.2 ** np.arange(1, 26):
-        if _passes(expected * growth, accepted * growth, accuracy).any():
-            return Threshold(accuracy, None, _rounded(len(hits) * (growth - 1)))
-    return Threshold(accuracy, None, _rounded(max(fewest, 3 * len(hits))))  # the model must improve
-
-
-def _passes(right: Array, accepted: Array, accuracy: float) -> Array:
-    return np.asarray(betaincinv(right + 1e-9, accepted - right + 1, _LEVEL) >= accuracy)
-
-
-def _rounded(count: float) -> int:
-    step = max(10, 10 ** int(np.log10(count)) // 2)
-    return int(np.ceil(count / step) * step)
+    step = max(10, 10 ** int(log10(max(count, 1))) // 2)
+    return int(ceil(count / step) * step)

@@ -17,14 +17,16 @@ from fewlabel.core import (
     Monitor,
     Seed,
     SemiSupervisedClassifier,
+    chance_of_quotas,
     estimate_shares,
-    looks_chosen_by_class,
     share_offsets,
 )
 from fewlabel.core.base import row_weights
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
 from fewlabel.messages import Message
+
+_FIRM = 0.999  # looser shares are worth the cost of finding where the blank rows would put them
 
 Statistics: TypeAlias = tuple[Array, ...]
 """Sums over rows from which the parameters follow. The first is each component's total weight."""
@@ -40,7 +42,7 @@ class GenerativeClassifier(SemiSupervisedClassifier):
 
     unlabeled_weight: float
     components_per_class: int
-    hold_shares: bool | str
+    hold_shares: float | str
     max_iter: int
     tol: float | None
     random_state: Seed
@@ -108,12 +110,20 @@ class GenerativeClassifier(SemiSupervisedClassifier):
         """Decide whether the class shares are fixed, or follow the blank rows."""
         self._offsets = np.zeros(len(self.classes_))
         self._held_shares: Array | None = None
-        hold = self.hold_shares
-        if hold == "auto":
-            hold = self._fixed_priors() is not None or not looks_chosen_by_class(labels.counts)
-        if hold and weights[~labels.known].any():
+        if self.hold_shares != "auto":
+            self._firmness = float(self.hold_shares)
+        elif self._fixed_priors() is None:
+            self._firmness = 1 - chance_of_quotas(labels.counts)
+        else:
+            self._firmness = 1.0
+        if not 0 <= self._firmness <= 1:
+            raise InputError(Message("bad_hold_shares", value=self.hold_shares))
+        if self._firmness and weights[~labels.known].any():
             counts = weights @ labels.one_hot()
-            self._held_shares = self._given_priors(estimate_shares(counts + 1e-9))
+            self._held_shares = self._given_priors(estimate_shares(counts))
+
+    def _loosely_held(self, held: Array, free: Array) -> Array:
+        return self._firmness * held + (1 - self._firmness) * free
 
     def _given_priors(self, otherwise: Array) -> Array:
         priors = self._fixed_priors()
@@ -140,8 +150,11 @@ class GenerativeClassifier(SemiSupervisedClassifier):
         self._totals = statistics
         mass = statistics[0].reshape(len(self.classes_), -1) + 1e-300
         self.class_count_ = mass.sum(axis=1)
-        shares = self.class_count_ / mass.sum() if self._held_shares is None else self._held_shares
-        self.class_prior_ = self._given_priors(shares)
+        shares = self.class_count_ / mass.sum()
+        if self._held_shares is None:
+            self.class_prior_ = self._given_priors(shares)
+        else:
+            self.class_prior_ = self._loosely_held(self._held_shares, shares)
         self.weights_ = (self.class_prior_[:, None] * (mass / self.class_count_[:, None])).ravel()
         self._update(statistics)
 
@@ -151,8 +164,10 @@ class GenerativeClassifier(SemiSupervisedClassifier):
         blank = ~labels.known & (weights > 0)
         if self._held_shares is not None and blank.any():
             # A wrong model lets one class swallow the others. Holding the shares prevents that.
-            scores = self._by_class(joint) + self._offsets
-            self._offsets += share_offsets(scores, self._held_shares, weights=blank, n_iter=2)
+            scores, shares = self._by_class(joint), self._held_shares
+            if self._firmness < _FIRM:
+                shares = self._loosely_held(shares, blank @ softmax(scores, axis=1) / blank.sum())
+            self._offsets += share_offsets(scores + self._offsets, shares, weights=blank, n_iter=2)
         joint += np.repeat(self._offsets, self.components_per_class)
         given = np.flatnonzero(labels.known)
         owners = np.arange(joint.shape[1]) // self.components_per_class

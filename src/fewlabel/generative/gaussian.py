@@ -82,10 +82,9 @@ class GaussianNB(GaussianClassifier, IncrementalClassifier):
     unlabeled_weight : float, default=0.3
         The weight of a blank row against a labeled one.
     components_per_class : int, default=1
-    hold_shares : bool or "auto", default="auto"
-        Whether each E-step holds the blank rows to the class shares. ``"auto"`` does, unless
-        there are no ``priors`` and every class has equally many labels: those were not drawn
-        at random.
+    hold_shares : bool, float or "auto", default="auto"
+        How firmly, from 0 to 1, each E-step holds the blank rows to the class shares. With no
+        ``priors``, ``"auto"`` loosens as the classes' counts get too even for a random draw.
     max_iter : int, default=200
     tol : float or None, default=1e-3
         EM stops when the responsibilities move this little on average. None takes ``max_iter``
@@ -122,7 +121,7 @@ class GaussianNB(GaussianClassifier, IncrementalClassifier):
         shrinkage: float | str | None = "auto",
         unlabeled_weight: float = 0.3,
         components_per_class: int = 1,
-        hold_shares: bool | str = "auto",
+        hold_shares: float | str = "auto",
         max_iter: int = 200,
         tol: float | None = 1e-3,
         random_state: Seed = 0,

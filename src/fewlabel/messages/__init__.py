@@ -14,7 +14,7 @@ __all__ = ["CATALOG", "Message", "amount", "listing", "member_title", "printable
 CATALOG = commands.MESSAGES | estimators.MESSAGES | files.MESSAGES | learning.MESSAGES
 
 
-@dataclass(init=False)
+@dataclass(init=False, repr=False)
 class Message:
     """A code of the `CATALOG`, and the values for its placeholders. ``str`` words it.
 
@@ -28,6 +28,9 @@ class Message:
     def __init__(self, code: str, /, **parameters: object) -> None:
         self.code = code
         self.parameters = parameters
+
+    def __repr__(self) -> str:
+        return repr(str(self))
 
     def __str__(self) -> str:
         return word(CATALOG[self.code], self.parameters)

@@ -3,6 +3,29 @@
 from fewlabel.messages.templates import Catalog, Plural
 
 MESSAGES: Catalog = {
+    "corrections": Plural(
+        "Moved {n:,} correction typed over {filled!r} (row {rows:numbers}) into {label!r}.",
+        "Moved {n:,} corrections typed over {filled!r} (rows {rows:numbers}) into {label!r}.",
+    ),
+    "accepted": Plural(
+        "{n:,} label that was not asked for equals our guess, so it does not back the estimate.",
+        "{n:,} labels that were not asked for equal our guesses, so they do not back the estimate.",
+    ),
+    "class_renamed": (
+        "All {n_rows:,} guesses of one class were changed to {name!r} in {column!r}, which looks "
+        "like a new name, not like corrections; undo that and rename the class in {label!r}, or "
+        "copy the cells that you checked into {label!r}."
+    ),
+    "mass_change": (
+        "{n_rows:,} cells of {column!r} no longer hold our guess, too many to be corrections; undo "
+        "that, or copy the cells that you checked into {label!r}."
+    ),
+    "edited_questions": Plural(
+        "{column!r} was typed over on {n:,} row ({rows:numbers}), and that stays only in {file}; "
+        "type labels into {label!r} for them to count.",
+        "{column!r} was typed over on {n:,} rows ({rows:numbers}), and that stays only in {file}; "
+        "type labels into {label!r} for them to count.",
+    ),
     "param_without_value": ("--param {text!r} has no value; write it as key=value."),
     "bad_cluster_count": ("--clusters is {n_clusters}; give a number from 2 to {most:,}."),
     "more_classes_than_clusters": (
@@ -165,12 +188,6 @@ MESSAGES: Catalog = {
     ),
     "merged_labels": ("Read {merges:clauses} (--exact-labels keeps them apart)."),
     "merge": ("{spellings:list} as {name!r}"),
-    "edited_filled": Plural(
-        "Cells of {columns:list} were changed by hand on {n:,} row ({rows:numbers}), and "
-        "those changes stay only in {file}; type labels into {label!r} for them to count.",
-        "Cells of {columns:list} were changed by hand on {n:,} rows ({rows:numbers}), and "
-        "those changes stay only in {file}; type labels into {label!r} for them to count.",
-    ),
     "filled_differs": Plural(
         "{label!r} and {filled!r} differ on {n:,} row ({rows:numbers}), and {label!r} was "
         "used; a correction counts only if it is typed into {label!r}.",

@@ -42,6 +42,7 @@ MESSAGES: Catalog = {
     "too_few_folds": ("cv must be at least 2, not {value}."),
     "one_group": ("All labeled rows are in one group; label rows of another group too."),
     "bad_mixture_options": ("unlabeled_weight must be 0 or more, components_per_class 1 or more."),
+    "bad_hold_shares": "hold_shares must be 'auto', or 0 to 1, not {value!r}.",
     "labels_weigh_nothing": ("Every labeled row has zero weight; give one a positive weight."),
     "negative_alpha": ("alpha must not be negative, but is {value}."),
     "too_many_components": ("n_components cannot be larger than {most} here."),

@@ -3,6 +3,14 @@
 from fewlabel.messages.templates import Catalog, Plural
 
 MESSAGES: Catalog = {
+    "chosen_by_class": (
+        "The classes have about equally many labels, so their shares were estimated mostly from "
+        "the blank rows, and the accuracy is less sure; add labels on rows picked at random."
+    ),
+    "one_value": (
+        "Every value so far is {value:g}, so nothing else can be predicted; give the values of the "
+        "rows that are asked next, which are the least like those."
+    ),
     "rows_not_positions": ("rows must be a list of positions in X, such as questions.rows."),
     "answers_miscounted": (
         "Give one label for each row; the rows number {n_rows:,}, and the labels {n_labels:,}."
@@ -12,10 +20,6 @@ MESSAGES: Catalog = {
     "one_class": (
         "Every label so far is {classes:list}, so nothing else can be predicted; label the "
         "rows that are asked next, which are the least like it."
-    ),
-    "chosen_by_class": (
-        "Every class has equally many labels, so the class shares were estimated from the "
-        "blank rows, and the accuracy is less sure; add labels on rows picked at random."
     ),
     "annotation_columns": (
         "Left out {columns:list}: filled only where the label is, so of no help on blank "

@@ -65,9 +65,13 @@ def rmse_interval(errors: Array, inflation: float = 1.0) -> Interval:
     if not squares.any():
         return Interval(0.0, 0.0, 0.0)
     freedom = min(len(errors), 2 * len(errors) * squares.mean() ** 2 / max(squares.var(), 1e-300))
-    freedom /= inflation
-    low, high = np.sqrt(squares.mean() * freedom / chdtri(freedom, [0.025, 0.975]))
-    return Interval(float(np.sqrt(squares.mean())), float(low), float(high))
+    return rmse_of_moments(float(squares.mean()), freedom / inflation)
+
+
+def rmse_of_moments(mean_square: float, freedom: float) -> Interval:
+    """The root of a mean square that has a chi-squared distribution."""
+    low, high = np.sqrt(mean_square * freedom / chdtri(freedom, [0.025, 0.975]))
+    return Interval(float(np.sqrt(mean_square)), float(low), float(high))
 
 
 def bootstrap_interval(score: Callable[[Array], float], n: int, inflation: float = 1.0) -> Interval:

@@ -132,7 +132,7 @@ def _learning_curve(model: AutoEstimator, *, percent: bool) -> Section:
     task, held_out, curve = model.task, model.held_out_, {}
     for n_labels, outputs in outputs_by_size.items():
         losses = task.losses(outputs.reshape(held_out.predicted.shape), held_out.truth)
-        curve[n_labels] = task.score(losses, held_out.weights, inflation=1)
+        curve[n_labels] = task.score(losses, held_out.weights)
     return sections.learning_curve(member, curve, percent=percent)
 
 
@@ -143,9 +143,9 @@ def _bars(result: FillResult, score: Interval) -> dict[str, Interval]:
 
 def _method(result: FillResult) -> str:
     return (
-        f"Measured on {result.scored:,} labeled rows, each predicted with its label hidden and "
-        "its other cells in view, just as a blank row is. It holds for blank rows that are like "
-        "them."
+        f"From {result.scored:,} labeled rows, each predicted with its label hidden and its other "
+        "cells in view, just as a blank row is. It holds for blank rows that are like them. The "
+        f"sections below use only the {result.scored_at_random:,} that were picked at random."
     )
 
 

@@ -8,6 +8,7 @@ from typing import Self
 from fewlabel.auto import AutoEstimator, Questions
 from fewlabel.evaluation import ClassScores, NumberScores, Threshold
 from fewlabel.evaluation.findings import Findings
+from fewlabel.evaluation.outlook import AccuracyOutlook, RmseOutlook
 from fewlabel.features.columns import IgnoredColumn
 from fewlabel.features.roles import IDENTIFIER
 from fewlabel.messages import amount, listing
@@ -27,6 +28,7 @@ class FillResult(Result):
     labeled: int
     filled: int
     scored: int
+    scored_at_random: int
     classes: list[str]
     columns: dict[str, str]
     ignored: dict[str, str]
@@ -37,6 +39,7 @@ class FillResult(Result):
     unlabeled_helped: str
     members: dict[str, float]
     threshold: Threshold | None
+    outlook: AccuracyOutlook | RmseOutlook | None
     review: int
     ask: dict[str, int]
     added: list[str]
@@ -62,7 +65,8 @@ class FillResult(Result):
             rows=table.sample.n_rows,
             labeled=counts["given"],
             filled=counts["predicted"],
-            scored=len(model.held_out_.counted().rows),
+            scored=model.fit_.assessment.delivered.design.n_scored,
+            scored_at_random=len(model.held_out_.counted().rows),
             classes=model.class_names(),
             columns=model.columns_,
             ignored={column.name: column.reason for column in ignored},
@@ -73,6 +77,7 @@ class FillResult(Result):
             unlabeled_helped=model.unlabeled_helped_,
             members=model.weights_,
             threshold=findings.threshold,
+            outlook=findings.outlook,
             review=counts["yes"],
             ask={
                 "uncertain": len(questions.uncertain),
@@ -85,7 +90,13 @@ class FillResult(Result):
         )
 
     def verdict(self) -> list[str]:
-        return [self._what_was_done(), self._how_good(), self._whether_blanks_helped()]
+        lines = [self._what_was_done(), self._how_good()]
+        if self.scores is not None:
+            lines.append(self._what_it_rests_on())
+        lines.append(self._whether_blanks_helped())
+        if self.outlook is not None:
+            lines.append(_forecast(self.outlook))
+        return lines
 
     def details(self) -> list[str]:
         lines = []
@@ -97,6 +108,8 @@ class FillResult(Result):
             )
         if self.threshold:
             lines.append(self._promise(self.threshold))
+            if isinstance(self.outlook, AccuracyOutlook) and self.review:
+                lines.append(_labels_needed(self.outlook, self.threshold.accuracy))
         if self.ignored:
             lines.append(self._what_was_ignored())
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
@@ -134,10 +147,8 @@ class FillResult(Result):
         return f"Filled {count(self.filled, 'blank')} in {self.label!r} from {labels}."
 
     def _how_good(self) -> str:
-        if self.warned("one_class"):
-            return (
-                "With one class so far, these are placeholders, and no accuracy can be estimated."
-            )
+        if self.warned("one_class") or self.warned("one_value"):
+            return "All labels so far are alike, so these are placeholders, with no estimate."
         if self.scores is None and self.classes:
             return (
                 "Accuracy cannot be estimated yet: that takes at least 8 labels on rows picked at "
@@ -167,6 +178,14 @@ class FillResult(Result):
             )
         return sentence[0].upper() + sentence[1:]
 
+    def _what_it_rests_on(self) -> str:
+        if n_asked := self.scored - self.scored_at_random:
+            return (
+                f"That rests on {count(self.scored, 'label')}: {self.scored_at_random:,} on random "
+                f"rows, and {n_asked:,} on others that were asked."
+            )
+        return f"That rests on {count(self.scored, 'label')}, taken as a random sample."
+
     def _whether_blanks_helped(self) -> str:
         if not self.filled:
             return "There were no unlabeled rows to learn from."
@@ -192,6 +211,8 @@ class FillResult(Result):
 
     def _promise(self, threshold: Threshold) -> str:
         wanted = f"{100 * threshold.accuracy:g}%"
+        if threshold.confidence is None and self.outlook is not None:
+            return f"No confidence can promise {wanted} accuracy yet, so all are marked for review."
         if threshold.confidence is None:
             return (
                 f"No confidence can promise {wanted} accuracy yet, so every prediction is marked "
@@ -200,6 +221,29 @@ class FillResult(Result):
             )
         return (
             f"The {count(self.filled - self.review, 'prediction')} with a confidence of "
-            f"{threshold.confidence:.3f} or more reach {wanted} accuracy, with 90% certainty; the "
+            f"{threshold.confidence:g} or more reach {wanted} accuracy, with 90% certainty; the "
             f"other {self.review:,} are marked for review."
         )
+
+
+def _forecast(outlook: AccuracyOutlook | RmseOutlook) -> str:
+    if isinstance(outlook, RmseOutlook):
+        return (
+            "With 100 more labels as asked, expect an error of about "
+            f"{amount(outlook.rmse_with_100_more)} (likely {amount(outlook.low)} to "
+            f"{amount(outlook.high)})."
+        )
+    return (
+        f"With 100 more labels as asked, expect about {outlook.accuracy_with_100_more:.0%} "
+        f"(likely {outlook.low:.0%} to {outlook.high:.0%})."
+    )
+
+
+def _labels_needed(outlook: AccuracyOutlook, accuracy: float) -> str:
+    wanted = f"{100 * accuracy:g}%"
+    if outlook.labels_needed is None:
+        return (
+            f"More labels are unlikely to bring all rows to {wanted}: even {outlook.horizon:,} "
+            "more would fall short. Review the marked rows, or add columns that tell more."
+        )
+    return f"To accept all rows at {wanted} would take about {outlook.labels_needed:,} more labels."

@@ -21,8 +21,12 @@ class StartResult(Result):
     unlabeled_helped: str = "unclear"
 
     def verdict(self) -> list[str]:
+        marked = f"Marked {count(sum(self.ask.values()), 'row')} in {self.ask_column!r}"
+        if "random" in self.ask:
+            marked += f", drawn at random from all {self.rows:,}."
+        else:
+            marked += f" that between them stand for all {self.rows:,}."
         return [
-            f"Marked {count(self.ask['start'], 'row')} in {self.ask_column!r} that between them "
-            f"stand for all {self.rows:,}.",
+            marked,
             f"Type their labels into {self.label!r}, and run fill on that file without --start.",
         ]

@@ -1,7 +1,6 @@
 """The columns that we add to a table: naming them, and knowing them again."""
 
 import re
-import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -11,16 +10,14 @@ import polars as pl
 from fewlabel.core import Array
 from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import parse_numbers
-from fewlabel.sheets.label_column import class_key
 
 _WORDS = {
     "source": {"given", "predicted"},
     "ask": {"uncertain", "random", "recheck", "start"},
-    "picked": {"uncertain", "random", "start"},
+    "picked": {"uncertain", "random", "start", "chosen", "accepted"},
     "review": {"yes"},
 }
 _NUMBERS = ("confidence", "low", "high")
-_CHECK = 97
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
@@ -62,11 +59,16 @@ class AddedColumns:
             for n in named(kind)
             if _speaks(frame[n], kind)
         }
+        for name in named("ask")[-1:]:  # questions are often cleared once they are answered
+            if "ask" not in by_kind and not _words(frame[name]).count():
+                by_kind["ask"] = name
         if named("filled") and (
             by_kind or any(_fits(frame[n], "confidence") for n in named("confidence"))
         ):
             by_kind["filled"] = named("filled")[-1]
         if (first := by_kind.get("filled") or by_kind.get("source")) is None:
+            if "picked" in by_kind and named("guess"):
+                by_kind["guess"] = named("guess")[-1]
             return cls(label, by_kind)
         appended = frame.columns[frame.get_column_index(first) :]
         predicted = cls(label, by_kind).keywords(frame, "source").eq_missing("predicted")
@@ -77,6 +79,13 @@ class AddedColumns:
             return in_place and _fits(frame[name], kind)
 
         rest = {kind: n for kind in (*_WORDS, *_NUMBERS) for n in named(kind) if is_ours(n, kind)}
+        for name in named("guess"):
+            is_guessed = _words(frame[name]).is_not_null()
+            is_moved = (
+                is_guessed.filter(predicted).all() and not is_guessed.all() and predicted.any()
+            )
+            if name in appended or is_moved:
+                rest["guess"] = name
         classes = {name: name for name in named("p_.+") if is_ours(name, "p")}
         return cls(label, rest | by_kind | classes)
 
@@ -100,17 +109,20 @@ class AddedColumns:
     def names(self) -> list[str]:
         return list(self.by_kind.values())
 
+    @property
+    def hold_numbers(self) -> bool:
+        """Whether the predictions are numbers, as far as the columns that are left can tell."""
+        return "confidence" not in self.by_kind
+
     def keywords(self, frame: pl.DataFrame, kind: str) -> pl.Series:
         """One of the keyword columns, all null if the table lacks it."""
+        return self.texts(frame, kind).str.to_lowercase()
+
+    def texts(self, frame: pl.DataFrame, kind: str) -> pl.Series:
+        """One of the columns as trimmed text, all null if the table lacks it."""
         if kind not in self.by_kind:
             return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
-        return _words(frame[self.by_kind[kind]])
-
-    def picks(self, frame: pl.DataFrame) -> pl.Series:
-        """How each row was chosen for labeling: as recorded before, or as it was last asked."""
-        asked = self.keywords(frame, "ask").replace("recheck", None)
-        asked = asked.set(self._typed_over(asked), "uncertain")  # the safe guess
-        return self.keywords(frame, "picked").fill_null(asked)
+        return as_text(frame[self.by_kind[kind]]).str.strip_chars().replace("", None)
 
     def show_clear_classes(self, frame: pl.DataFrame) -> bool:
         """Whether an earlier run took the labels for classes, and could tell several apart.
@@ -120,63 +132,23 @@ class AddedColumns:
         """
         if not {"filled", "confidence"} <= self.by_kind.keys():
             return False
-        confidence = _numbers(frame[self.by_kind["confidence"]])
+        confidence = as_numbers(frame[self.by_kind["confidence"]])
         guesses = frame[self.by_kind["filled"]].filter(confidence > 0.5).drop_nulls()
         counts = guesses.unique_counts().to_numpy()
         are_many_sure = len(guesses) > np.isfinite(confidence).sum() / 4
         return bool(are_many_sure and counts.max() < len(guesses) / 2)
 
-    def edited(self, frame: pl.DataFrame, spellings: pl.Series) -> Array:
-        """The rows without a label on which somebody typed over our guess or our question."""
-        changed = self._typed_over(self.keywords(frame, "ask")).to_numpy()
-        if "filled" in self.by_kind and len(frame):
-            predicted = self.keywords(frame, "source").eq_missing("predicted").to_numpy()
-            filled = as_text(frame[self.by_kind["filled"]])
-            changed = changed | self._changed_guesses(
-                frame, filled, predicted & filled.is_not_null().to_numpy()
-            )
-        return np.asarray(changed & spellings.is_null().to_numpy())
-
-    def disputed(self, frame: pl.DataFrame, spellings: pl.Series) -> Array:
-        """The given rows whose label and filled cell now differ. Either may be the correction."""
-        differs = np.zeros(len(frame), dtype=bool)
-        if "filled" in self.by_kind:
-            given = self.keywords(frame, "source").eq_missing("given") & spellings.is_not_null()
-            rows = np.flatnonzero(given.to_numpy())
-            filled, labels = (
-                as_text(frame[self.by_kind["filled"]]).gather(rows),
-                spellings.gather(rows),
-            )
-            by_name = [_key(a) != _key(b) for a, b in zip(filled, labels, strict=True)]
-            by_value = [
-                (parse_numbers(labels, mark).to_numpy() != _numbers(filled)) for mark in ".,"
-            ]
-            differs[rows] = np.all([by_name, *by_value], axis=0) & filled.is_not_null().to_numpy()
-        return differs
-
-    def _typed_over(self, asked: pl.Series) -> pl.Series:
-        return (~asked.is_in(_WORDS["ask"])).fill_null(False)
-
-    def _changed_guesses(self, frame: pl.DataFrame, filled: pl.Series, predicted: Array) -> Array:
-        """Where a spreadsheet has rounded the figures, they prove nothing."""
-        if "confidence" in self.by_kind:
-            millionths = np.round(_numbers(frame[self.by_kind["confidence"]]) * 1e6)
-            if (millionths[predicted] % 10 > 0).any():
-                return np.asarray(predicted & (millionths % _CHECK != _check_digits(filled)))
-        elif {"low", "high"} <= self.by_kind.keys():
-            low, high = (_numbers(frame[self.by_kind[kind]]) for kind in ("low", "high"))
-            gaps = np.nan_to_num(np.abs(_numbers(filled) - (low + high) / 2), nan=np.inf)
-            moved = predicted & (gaps > 0.005 * (high - low) + 1e-9)
-            if moved.sum() <= predicted.sum() / 3:
-                return np.asarray(moved)
-        return np.zeros(len(frame), dtype=bool)
+    def typed_over_questions(self, frame: pl.DataFrame) -> pl.Series:
+        """The rows on which the column of questions holds a word that is not ours."""
+        return (~self.keywords(frame, "ask").is_in(_WORDS["ask"])).fill_null(False)
 
 
 def _words(cells: pl.Series) -> pl.Series:
     return as_text(cells).str.strip_chars().str.to_lowercase().replace("", None)
 
 
-def _numbers(cells: pl.Series) -> Array:
+def as_numbers(cells: pl.Series) -> Array:
+    """Numbers that we wrote, with either decimal mark; NaN for any other cell."""
     return parse_numbers(as_text(cells).str.replace(",", ".", literal=True)).to_numpy()
 
 
@@ -191,34 +163,7 @@ def _fits(cells: pl.Series, kind: str) -> bool:
     given = _words(cells).drop_nulls()
     if kind in _WORDS:
         return kind == "ask" or given.is_empty() or _speaks(cells, kind)
-    numbers = _numbers(given)
+    numbers = as_numbers(given)
     return bool(
         (np.isfinite(numbers) if kind in ("low", "high") else np.abs(numbers - 0.5) <= 0.5).all()
     )
-
-
-def _key(name: str | None) -> str:
-    return class_key(name or "")
-
-
-def _check_digits(names: Iterable[str | None]) -> Array:
-    names = list(names)
-    digits = {}
-    for name in set(names):
-        key = re.sub(r"^(-?\d+),000$", r"\1", _key(name))  # as the filled files' format has it
-        digits[name] = zlib.crc32(key.encode()) % _CHECK
-    return np.array([digits[name] for name in names], dtype=int)
-
-
-def with_check_digits(confidence: Array, classes: Iterable[str], codes: Array) -> Array:
-    """Confidences at six decimals, the last two of which are check digits for the filled class.
-
-    The file is the only state, and this is how a later run sees that a guess was typed over.
-    It moves a confidence by less than 0.0001.
-    """
-    millionths = np.round(confidence * 1e6)
-    to_digits = (_check_digits(classes)[codes] - millionths) % _CHECK
-    millionths += np.where(to_digits > _CHECK // 2, to_digits - _CHECK, to_digits)
-    millionths[millionths <= 0] += _CHECK
-    millionths[millionths >= 1e6] -= _CHECK
-    return np.asarray(millionths / 1e6)

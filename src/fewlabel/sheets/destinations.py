@@ -134,11 +134,11 @@ def _protect_labels(path: Path, source: Source, labels: Iterable[str], rule: Bla
 
 
 def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
-    theirs = Scanner(label, rule, 0, 0).scan(old)
+    theirs = Scanner(label, rule, most=0, seed=0, takes_corrections=True).scan(old)
     namesake = next((name for name in new.headers if folded(name) == folded(label)), None)
     if namesake is None or theirs.frame.is_empty():
         return len(theirs.frame) + len(theirs.edited)
-    ours = Scanner(namesake, rule, 0, 0).scan(new)
+    ours = Scanner(namesake, rule, most=0, seed=0, takes_corrections=True).scan(new)
     added = AddedColumns.find(theirs.frame, label)
     skipped = {
         label,

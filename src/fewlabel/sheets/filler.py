@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -13,34 +13,56 @@ from fewlabel.auto.model import Model
 from fewlabel.core import Array
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.guesses import earlier_guesses, with_corrections
 from fewlabel.sheets.label_column import BlankRule
+from fewlabel.sheets.labeled_table import LabeledTable
+from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
 from fewlabel.sheets.sample import has_cells
 from fewlabel.sheets.writing import Output, decimal_mark
+from fewlabel.tables.source import Amendments
 
 
 @dataclass(frozen=True)
 class FittedRows:
     """The rows that fitting has already predicted, by their place in the table.
 
-    ``asks`` holds the kind of question on each, or None.
+    Attributes
+    ----------
+    asks, origins : the word for each in the columns of questions and of picks, or None
+    is_corrected : whether its label is a correction that has yet to be moved into place
     """
 
     positions: Array = field(default_factory=lambda: np.empty(0, dtype=int))
     predictions: Array = field(default_factory=lambda: np.empty(0))
     asks: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+    origins: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+    is_corrected: Array = field(default_factory=lambda: np.empty(0, dtype=bool))
 
     @classmethod
-    def of(cls, model: AutoEstimator, questions: Questions, positions: Array) -> Self:
-        asks = np.full(len(positions), None)
-        for kind, rows in vars(questions).items():
+    def of(cls, table: LabeledTable, model: AutoEstimator, questions: Questions) -> Self:
+        sample = table.sample
+        asks = np.full(len(sample.positions), None)
+        for kind, rows in questions.by_kind().items():
             asks[rows] = kind
-        return cls(positions, model.fit_.predictions, asks)
+        return cls(
+            sample.positions, model.training_predictions_, asks, table.origins, sample.is_corrected
+        )
+
+    @property
+    def corrected(self) -> Array:
+        return np.asarray(self.positions[self.is_corrected])
 
     def within(self, start: int, stop: int) -> "FittedRows":
         """Those from ``start`` up to ``stop``, with their places counted from ``start``."""
         part = slice(*np.searchsorted(self.positions, [start, stop]))
-        return FittedRows(self.positions[part] - start, self.predictions[part], self.asks[part])
+        rows = FittedRows(*(values[part] for values in vars(self).values()))
+        return replace(rows, positions=rows.positions - start)
+
+    def words(self, values: Array, n_rows: int) -> pl.Series:
+        """``asks`` or ``origins`` as a column of the whole batch."""
+        words = pl.Series(values.tolist(), dtype=pl.String)
+        return words.clear(n_rows).scatter(self.positions, words)
 
 
 @dataclass(frozen=True)
@@ -88,30 +110,40 @@ class Filler:
             self,
             decimal=decimal_mark(self.model.encoding, *decimal_marks),
             replaced=self.earlier.names,
+            amended=Amendments(self.label or "", frozenset(self.fitted_rows.corrected.tolist())),
             counted=[self.names[kind] for kind in ("source", "review") if kind in self.names],
         )
 
     def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
         """The batch, which begins at row ``start`` of the table, with the added columns."""
         empty = pl.repeat(None, len(batch), dtype=pl.String, eager=True)
+        fitted = self.fitted_rows.within(start, start + len(batch))
+        is_corrected = np.isin(np.arange(len(batch)), fitted.corrected)
+        guesses = earlier_guesses(batch, self.earlier)
+        if "guess" not in self.earlier.by_kind:  # a correction has then replaced the guess
+            guesses = guesses.set(pl.Series(is_corrected), None)
         spellings = empty
         if self.label is not None:
+            batch = with_corrections(batch, self.earlier, self.label, is_corrected)
             spellings = BlankRule(self.cells.usage.blank).spellings(batch[self.label])
         given = self.cells.given(spellings)
         is_given = given.is_not_null().to_numpy()
         blanks = np.flatnonzero(has_cells(batch) & ~is_given)
-        fitted = self.fitted_rows.within(start, start + len(batch))
 
         predicted = self.cells.predicted(self._predict(batch, blanks, fitted))
         added = {
             kind: cells.clear(len(batch)).scatter(blanks, cells)
             for kind, cells in predicted.items()
         }
+        earlier_guess = self.cells.guessed(guesses.set(pl.Series(~is_given), None))
+        added["guess"] = added["filled"].fill_null(earlier_guess)
         added["filled"] = given.fill_null(added["filled"])
         added["source"] = empty.set(pl.Series(is_given), "given").scatter(blanks, "predicted")
-        asks = pl.Series(fitted.asks.tolist(), dtype=pl.String)
-        added["ask"] = empty.clone().scatter(fitted.positions, asks)
-        added["picked"] = self.earlier.picks(batch).set(pl.Series(~is_given), None)
+        added["ask"] = fitted.words(fitted.asks, len(batch))
+        if self.fitted_rows.positions.size:
+            added["picked"] = fitted.words(fitted.origins, len(batch))
+        else:
+            added["picked"] = find_origins(batch, self.earlier, spellings, is_corrected)
         return batch.drop(self.earlier.names).with_columns(
             added[kind].alias(name) for kind, name in self.names.items()
         )

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
-from fewlabel.core import Array
+from fewlabel.auto import Questions
 from fewlabel.sheets.added_columns import AddedColumns, free_name
 from fewlabel.sheets.writing import Output, SparseColumn
 
@@ -21,11 +22,13 @@ class _Marker:
         return self.asks(batch.drop(self.earlier), start)
 
 
-def write_first_questions(output: Output, label: str, rows: Array) -> str:
-    """Mark these rows of the sample ``start``, and give the name of the column of marks."""
+def write_first_questions(output: Output, label: str, questions: Questions) -> str:
+    """Mark the asked rows of the sample, and give the name of the column of marks."""
     earlier = AddedColumns.find(output.sample.frame, label).names
     taken = [name for name in output.source.headers if name not in earlier]
-    marks = pl.Series(free_name(f"{label}_ask", taken), ["start"] * len(rows), dtype=pl.String)
+    rows = np.sort(questions.rows)
+    words = np.where(np.isin(rows, questions.random), "random", "start")
+    marks = pl.Series(free_name(f"{label}_ask", taken), words, dtype=pl.String)
     asks = SparseColumn(marks, output.sample.positions[rows])
     output.write(_Marker(label, earlier, asks), replaced=earlier)
     return marks.name

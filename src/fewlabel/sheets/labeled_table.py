@@ -23,6 +23,7 @@ from fewlabel.messages import Message
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.features import features_of
+from fewlabel.sheets.guesses import refuse_mass_change
 from fewlabel.sheets.label_column import (
     BlankRule,
     Target,
@@ -31,6 +32,7 @@ from fewlabel.sheets.label_column import (
     refuse_doubtful_minus_one,
 )
 from fewlabel.sheets.options import FileOptions, FillOptions, LearningOptions
+from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.sample import Sample, Scanner
 from fewlabel.tables import Source
 from fewlabel.tables.workers import Workers
@@ -59,6 +61,7 @@ class LabeledTable:
     target: Target
     X: pl.DataFrame
     y: Array
+    origins: Array
     added: AddedColumns
     learning: dict[str, Any]
     notices: list[Notice]
@@ -70,9 +73,11 @@ class LabeledTable:
             raise InputError(Message("label_as_folds", column=label))
         options.roles(source)  # a wrong name should not wait for the whole file
         options.progress("Reading the file", 0)
-        scanner = Scanner(label, BlankRule(options.blank), options.max_unlabeled, options.seed)
+        rule = BlankRule(options.blank)
+        scanner = Scanner(label, rule, options.max_unlabeled, options.seed, takes_corrections=True)
         sample = scanner.scan(source, workers)
         added = AddedColumns.find_renamed(sample.frame, label, sample.known)
+        refuse_mass_change(sample.frame, added, label, sample.is_corrected, sample.blanks.total())
         task = options.task
         if task is None and added.show_clear_classes(sample.frame):
             task = "classification"
@@ -81,10 +86,11 @@ class LabeledTable:
         frame, known = sample.frame, sample.known
         y = target.read(frame[label])
         X, roles = features_of(frame, source, options, label, group, *added.names)
-        is_picked = added.picks(frame).is_in(["uncertain", "start"]).fill_null(False)
+        spellings = rule.spellings(frame[label]).str.strip_chars()
+        origins = find_origins(frame, added, spellings, sample.is_corrected).to_numpy()
         learning = {
             "task": target.task,
-            "picked": is_picked.to_numpy(),
+            "picked": origins,
             "groups": _groups(frame[group]) if group else None,
             "times": _times(frame[time], known, options) if time else None,
             "roles": roles,
@@ -97,7 +103,9 @@ class LabeledTable:
             "progress": options.progress,
         }
         notices += _notices(sample, source, label, added)
-        return cls(source, label, sample, target, X, y, added, learning, notices)
+        if n_accepted := int((origins == "accepted").sum()):
+            notices.append(Notice("accepted", Message("accepted", n=n_accepted)))
+        return cls(source, label, sample, target, X, y, origins, added, learning, notices)
 
     @property
     def row_numbers(self) -> Array:
@@ -182,10 +190,19 @@ def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
 
 def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) -> list[Notice]:
     notices = []
+    if len(sample.corrected):
+        corrected = Message(
+            "corrections",
+            n=len(sample.corrected),
+            filled=added.by_kind["filled"],
+            label=label,
+            rows=(sample.corrected + source.first_row).tolist(),
+        )
+        notices.append(Notice("corrections", corrected))
     if len(sample.edited):
         edited = Message(
-            "edited_filled",
-            columns=[added.by_kind[kind] for kind in ("filled", "ask") if kind in added.by_kind],
+            "edited_questions",
+            column=added.by_kind["ask"],
             n=len(sample.edited),
             rows=(sample.edited + source.first_row).tolist(),
             file=source.path.name,

@@ -134,6 +134,7 @@ class FillOptions(LearningOptions):
     min_accuracy: float | None = None
     probabilities: bool = False
     ask: int = 20
+    ask_random: bool = False
     save: PathLike | None = None
 
     def __post_init__(self) -> None:

@@ -12,11 +12,11 @@ from fewlabel.core import Array
 from fewlabel.evaluation.predictions import decide
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.model_file import Usage
-from fewlabel.sheets.added_columns import with_check_digits
+from fewlabel.sheets.added_columns import as_numbers
 from fewlabel.sheets.label_column import class_key
 
 _LABEL_TYPES = {"integer": pl.Int64, "float": pl.Float64}
-_PROBABILITY_DECIMALS = 9
+_CONFIDENCE_DECIMALS, _PROBABILITY_DECIMALS = 4, 9
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class PredictionCells(ABC):
     def given(self, spellings: pl.Series) -> pl.Series:
         """The given labels as ``filled`` shows them, with null for every other row."""
 
+    def guessed(self, texts: pl.Series) -> pl.Series:
+        """The guesses of an earlier run, as cells of this one."""
+        return self.given(texts)
+
     @abstractmethod
     def predicted(self, predictions: Array) -> dict[str, pl.Series]:
         """The cells of the predicted rows."""
@@ -61,7 +65,7 @@ class ClassCells(PredictionCells):
 
     @property
     def kinds(self) -> list[str]:
-        kinds = ["filled", "source", "confidence", "ask", "picked"]
+        kinds = ["filled", "source", "confidence", "ask", "picked", "guess"]
         if self.usage.marks_review:
             kinds.append("review")
         if self.with_probabilities:
@@ -85,7 +89,7 @@ class ClassCells(PredictionCells):
     def predicted(self, predictions: Array) -> dict[str, pl.Series]:
         probabilities = self.named_share * predictions
         codes, confidence = decide(probabilities, self.shares)
-        confidence = with_check_digits(confidence, self.classes, codes)
+        confidence = confidence.round(_CONFIDENCE_DECIMALS)
         is_accepted = np.zeros(len(codes), dtype=bool)
         if self.usage.accept_from is not None:
             is_accepted = confidence >= self.usage.accept_from
@@ -116,7 +120,7 @@ class NumberCells(PredictionCells):
 
     @property
     def kinds(self) -> list[str]:
-        return ["filled", "source", "low", "high", "ask", "picked"]
+        return ["filled", "source", "low", "high", "ask", "picked", "guess"]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -124,6 +128,9 @@ class NumberCells(PredictionCells):
 
     def given(self, spellings: pl.Series) -> pl.Series:
         return parse_numbers(spellings, self.usage.decimal)
+
+    def guessed(self, texts: pl.Series) -> pl.Series:
+        return pl.Series(as_numbers(texts), nan_to_null=True)
 
     def predicted(self, predictions: Array) -> dict[str, pl.Series]:
         margin = self.margin if np.isfinite(self.margin) else np.nan

@@ -13,6 +13,7 @@ from fewlabel.errors import InputError
 from fewlabel.features.frame import as_text
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.guesses import find_corrections, find_disputes, with_corrections
 from fewlabel.sheets.label_column import BlankRule
 from fewlabel.tables import Source
 from fewlabel.tables.parquet import ParquetFile, ParquetFolder
@@ -64,7 +65,9 @@ class Sample:
     n_rows : the rows that hold anything
     lengths : all rows of each part
     blanks : how often each spelling of a blank label occurs
-    edited, disputed : the places of rows that `AddedColumns` finds changed by hand
+    corrected : the places of rows whose guess was typed over, which ``frame`` has as their label
+    edited : those of blank rows whose question was typed over
+    disputed : those of given rows whose label and filled cell differ
     """
 
     frame: pl.DataFrame
@@ -75,8 +78,14 @@ class Sample:
     lengths: tuple[int, ...]
     longest_cell: int
     blanks: Counter[str]
+    corrected: Array
     edited: Array
     disputed: Array
+
+    @property
+    def is_corrected(self) -> Array:
+        """Which of the kept rows are `corrected`."""
+        return np.isin(self.positions, self.corrected)
 
     def thinned(self, most: int) -> "Sample":
         """With no more than ``most`` blank rows."""
@@ -100,6 +109,7 @@ class Scanner:
     rule: BlankRule
     most: int | None
     seed: int
+    takes_corrections: bool = False
 
     def scan(self, source: Source, workers: Workers | None = None) -> Sample:
         workers = workers or Workers()
@@ -128,21 +138,28 @@ class Scanner:
             lengths=(len(batch),),
             longest_cell=max((n or 0 for row in text_lengths.rows() for n in row), default=0),
             blanks=Counter(),
+            corrected=rows[:0],
             edited=rows[:0],
             disputed=rows[:0],
         )
         if self.label is None:
             return self._thinned(sample)
+        added = AddedColumns.find(batch, self.label)
+        is_correction = np.zeros(len(batch), dtype=bool)
+        if self.takes_corrections:
+            is_correction = find_corrections(batch, added, self.label, self.rule)
+            batch = with_corrections(batch, added, self.label, is_correction)
         spellings = self.rule.spellings(batch[self.label])
         known = spellings.is_not_null().to_numpy()[rows]
         markers = as_text(batch[self.label]).gather(rows[~known]).fill_null("").str.strip_chars()
-        added = AddedColumns.find(batch, self.label)
         labeled = replace(
             sample,
+            frame=batch[rows],
+            corrected=np.flatnonzero(is_correction),
             known=known,
             blanks=Counter(dict(markers.alias("marker").value_counts().iter_rows())),
-            edited=np.flatnonzero(added.edited(batch, spellings)),
-            disputed=np.flatnonzero(added.disputed(batch, spellings)),
+            edited=np.flatnonzero(added.typed_over_questions(batch) & spellings.is_null()),
+            disputed=np.flatnonzero(find_disputes(batch, added, spellings.str.strip_chars())),
         )
         return self._thinned(labeled)
 
@@ -164,6 +181,7 @@ class Scanner:
             first.lengths + second.lengths,
             max(first.longest_cell, second.longest_cell),
             first.blanks + second.blanks,
+            np.r_[first.corrected, offset + second.corrected],
             np.r_[first.edited, offset + second.edited],
             np.r_[first.disputed, offset + second.disputed],
         )

@@ -17,6 +17,7 @@ from fewlabel.sheets.sample import Part, Sample, opened, parts_of
 from fewlabel.tables import Source, check_fits, write_table
 from fewlabel.tables.files import replacing_folder
 from fewlabel.tables.parquet import ParquetFolder
+from fewlabel.tables.source import NO_AMENDMENTS, Amendments
 from fewlabel.tables.workers import Workers
 
 Annotate: TypeAlias = Callable[[pl.DataFrame, int], pl.DataFrame]
@@ -44,11 +45,14 @@ class Output:
         *,
         decimal: str = ".",
         replaced: Sequence[str] = (),
+        amended: Amendments = NO_AMENDMENTS,
         counted: Sequence[str] = (),
     ) -> Counter[str]:
         """Write the table, and count the keywords in its ``counted`` columns."""
         is_remote = self.workers.client is not None
-        job = _Job(annotate, decimal, replaced, counted, None if is_remote else self._advance)
+        job = _Job(
+            annotate, decimal, replaced, amended, counted, None if is_remote else self._advance
+        )
         if not isinstance(self.source, ParquetFolder):
             return self._write_parts(job, [self.path.absolute() if is_remote else self.path])
         names = [file.relative_to(self.source.path) for file in self.source.files]
@@ -74,6 +78,7 @@ class _Job:
     annotate: Annotate
     decimal: str
     replaced: Sequence[str]
+    amended: Amendments
     counted: Sequence[str]
     advance: Callable[[int], None] | None
 
@@ -95,7 +100,7 @@ def _write_part(job: _Job, task: tuple[Part, int, Path]) -> Counter[str]:
                 if job.advance:
                     job.advance(start)
 
-    write_table(path, annotated(), source, job.decimal, job.replaced)
+    write_table(path, annotated(), source, job.decimal, job.replaced, job.amended)
     return totals
 
 

@@ -12,7 +12,14 @@ from fewlabel.tables.delimited import DelimitedFile, write_delimited
 from fewlabel.tables.files import is_gzipped, replacing
 from fewlabel.tables.json_lines import JsonLinesFile, write_json_lines
 from fewlabel.tables.parquet import ParquetFile, ParquetFolder, write_parquet
-from fewlabel.tables.source import MAX_CELL, MAX_COLUMNS, ReadOptions, Source
+from fewlabel.tables.source import (
+    MAX_CELL,
+    MAX_COLUMNS,
+    NO_AMENDMENTS,
+    Amendments,
+    ReadOptions,
+    Source,
+)
 
 _WORKBOOK, _PARQUET, _JSON_LINES = {".xlsx"}, {".parquet", ".pq"}, {".jsonl", ".ndjson"}
 _DELIMITED = {".csv", ".tsv", ".txt"}
@@ -93,19 +100,21 @@ def write_table(
     source: Source,
     decimal: str = ".",
     replaced: Collection[str] = (),
+    amended: Amendments = NO_AMENDMENTS,
 ) -> None:
     """Write the rows of ``source``, with any added columns, in the format that ``path`` names.
 
-    The source's own cells are copied as they were typed, except in the ``replaced`` columns.
+    The source's own cells are copied as they were typed, except in the ``replaced`` columns and
+    the ``amended`` cells.
     """
     kind, copied = _kind(path), source.headers.keys() - set(replaced)
     with replacing(path) as stream:
         if kind in _WORKBOOK:
-            workbook.write_workbook(stream, batches, source, copied)
+            workbook.write_workbook(stream, batches, source, copied, amended)
         elif kind in _PARQUET:
             write_parquet(stream, batches, source, path.parent)
         elif kind in _JSON_LINES:
-            write_json_lines(stream, batches, source, copied)
+            write_json_lines(stream, batches, source, copied, amended)
         else:
             delimiter = "\t" if kind == ".tsv" else ","
             if isinstance(source, DelimitedFile) and kind == _kind(source.path):

@@ -11,7 +11,7 @@ import polars as pl
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.tables.files import reading_text
-from fewlabel.tables.source import ReadOptions, Source, typed_column, written_names
+from fewlabel.tables.source import Amendments, ReadOptions, Source, typed_column, written_names
 
 
 class JsonLinesFile(Source):
@@ -42,9 +42,13 @@ class JsonLinesFile(Source):
 
 
 def write_json_lines(
-    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, copied: set[str]
+    stream: IO[bytes],
+    batches: Iterable[pl.DataFrame],
+    source: Source,
+    copied: set[str],
+    amended: Amendments,
 ) -> None:
-    originals = iter(source.records) if isinstance(source, JsonLinesFile) else None
+    originals = enumerate(source.records) if isinstance(source, JsonLinesFile) else None
     for batch in batches:
         names = written_names(source, batch.columns)
         kept = {key for name, key in names.items() if name in copied}
@@ -54,8 +58,11 @@ def write_json_lines(
                 for key, value in zip(names.values(), values, strict=True)
             }
             if originals is not None:  # the parsed objects keep nesting and mixed types
-                added = {key: value for key, value in record.items() if key not in kept}
-                record = {
-                    key: value for key, value in next(originals).items() if key in kept
-                } | added
+                row, original = next(originals)
+                added = {
+                    key: record[key]
+                    for name, key in names.items()
+                    if key not in kept or amended.cover(name, row)
+                }
+                record = {key: value for key, value in original.items() if key in kept} | added
             stream.write(json.dumps(record, ensure_ascii=False, default=str).encode() + b"\n")

@@ -35,6 +35,20 @@ class ReadOptions:
     header: bool = True
 
 
+@dataclass(frozen=True)
+class Amendments:
+    """Cells of one of a source's own columns that are written anew, by their rows from 0."""
+
+    column: str = ""
+    rows: frozenset[int] = frozenset()
+
+    def cover(self, column: str, row: int) -> bool:
+        return column == self.column and row in self.rows
+
+
+NO_AMENDMENTS = Amendments()
+
+
 def folded(text: str) -> str:
     """Text as it is compared: without regard to case, width or spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -15,7 +15,15 @@ import polars as pl
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.messages import Message
 from fewlabel.tables.delimited import DelimitedFile
-from fewlabel.tables.source import ReadOptions, Source, cell_text, first_rows, folded, typed_column
+from fewlabel.tables.source import (
+    Amendments,
+    ReadOptions,
+    Source,
+    cell_text,
+    first_rows,
+    folded,
+    typed_column,
+)
 
 MAX_ROWS, MAX_TEXT = 1_048_576, 32_767
 _MAX_UNZIPPED = 2_000_000_000
@@ -122,7 +130,11 @@ def _choose_sheet(
 
 
 def write_workbook(
-    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, copied: set[str]
+    stream: IO[bytes],
+    batches: Iterable[pl.DataFrame],
+    source: Source,
+    copied: set[str],
+    amended: Amendments,
 ) -> None:
     """Write one sheet. Text is always a text cell, never a formula or a link."""
     import xlsxwriter
@@ -133,7 +145,7 @@ def write_workbook(
         book.set_properties({"created": dt.datetime(2000, 1, 1)})  # same input, same bytes
         sheet = book.add_worksheet(source.sheet if isinstance(source, Workbook) else None)
         style = cache(lambda spelling: spelling and book.add_format({"num_format": spelling}))
-        for row, cells in enumerate(_output_rows(batches, source, copied)):
+        for row, cells in enumerate(_output_rows(batches, source, copied, amended)):
             for column, (value, spelling) in enumerate(cells):
                 if value is not None:
                     shown = style(spelling or _TIME_FORMATS.get(type(value)))
@@ -150,7 +162,7 @@ def write_workbook(
 
 
 def _output_rows(
-    batches: Iterable[pl.DataFrame], source: Source, copied: set[str]
+    batches: Iterable[pl.DataFrame], source: Source, copied: set[str], amended: Amendments
 ) -> Iterator[list[Cell]]:
     grid = source.grid if isinstance(source, Workbook) else None
     positions = {name: position for position, name in enumerate(source.headers) if name in copied}
@@ -161,13 +173,15 @@ def _output_rows(
             titles = [[Cell(text or None) for text in title] for title in source.titles]
             yield from grid[: len(titles)] if grid else titles
             yield [Cell(source.headers.get(name, name) or None) for name in batch.columns]
-        kept = [positions.get(name) for name in batch.columns]
+        names = batch.columns
+        kept = [positions.get(name) for name in names]
         for values in batch.iter_rows():
+            place = row - (source.first_row - 1)
             yield [
                 grid[row][at]
-                if grid and at is not None
+                if grid and at is not None and not amended.cover(name, place)
                 else Cell(_retyped(value) if from_text else value)
-                for at, value in zip(kept, values, strict=True)
+                for name, at, value in zip(names, kept, values, strict=True)
             ]
             row += 1
 

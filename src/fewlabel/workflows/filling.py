@@ -38,7 +38,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
 
         options.progress("Checking the result", 0)
         findings = examine(model, table.row_numbers, options.balanced, options.min_accuracy)
-        questions = model.ask(options.ask)
+        questions = model.ask(options.ask, random_only=options.ask_random)
         usage = table.usage(findings, options)
         filler = Filler.of(
             model,
@@ -48,7 +48,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
             table.added,
             probabilities=options.probabilities,
             n_jobs=workers.threads(options.jobs),
-            fitted_rows=FittedRows.of(model, questions, table.sample.positions),
+            fitted_rows=FittedRows.of(table, model, questions),
         )
         counts = filler.write(output, options.decimal, usage.decimal)
 

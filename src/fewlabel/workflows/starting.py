@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fewlabel.auto.questions import representatives
+from fewlabel.auto.questions import opening_questions
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.report.start_result import StartResult
@@ -38,14 +38,14 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
         prepared = prepare_features(
             sample.frame, source, settings, label, group, embed=settings.embed
         )
-        rows = representatives(prepared, settings.ask)
-        ask_column = write_first_questions(output, label, rows)
+        questions = opening_questions(prepared, settings.ask, random_only=settings.ask_random)
+        ask_column = write_first_questions(output, label, questions)
     return StartResult(
         task=settings.task,
         label=label,
         rows=sample.n_rows,
         columns=prepared.roles,
-        ask={"start": len(rows)},
+        ask={"random" if settings.ask_random else "start": len(questions.rows)},
         ask_column=ask_column,
         output=str(out),
         warnings=prepared.notices + source.notices,

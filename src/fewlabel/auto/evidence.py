@@ -1,0 +1,157 @@
+"""The one estimator of a mean loss on the blank rows, from the model and the labels together.
+
+The model says what loss it expects on each blank row. The random labels show how far it is off,
+as in prediction-powered inference (Angelopoulos et al., 2023)::
+
+    mean loss = mean expected loss + λ · mean (observed - expected) on the held-out rows
+
+At ``λ = 1`` that is unbiased whatever the model. The default blend's confidence was itself fitted
+to the held-out labels, asked ones included, so it already holds most of what they say, and
+``λ`` starts near zero and grows to one with the random labels. The constants were tuned with the
+members in `fewlabel.auto.roster`, and `benchmarks.estimates` measures the coverage.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import betaincinv
+
+from fewlabel.core import Array
+from fewlabel.metrics.intervals import CROSS_VALIDATED, effective_size
+
+FEWEST_BLANKS = 30
+"""With fewer blank rows, an estimate is for rows like the labeled ones."""
+
+_LABELS_AT_HALF_WEIGHT = 300  # random labels at which λ is one half
+_ASKED_WORTH = 0.65  # of a random label, in calibrating the model
+_PRIOR_WORTH = 6  # random labels that the calibration's priors are as good as
+_BY_CHANCE = 2  # times its variance, the squared mean residual that chance explains
+
+
+@dataclass(frozen=True)
+class Design:
+    """How the tested rows were labeled, and what the estimate is for.
+
+    Attributes
+    ----------
+    weights : each tested row's weight as a sample of the table; zero unless it is random
+    is_asked, is_chosen : whether we picked it for its features, or the user for any reason
+    n_blanks : the rows that the estimate is for; infinite for rows like the labeled ones
+    trusts_model : whether the model's expectations are known to be nearly right
+    """
+
+    weights: Array
+    is_asked: Array
+    is_chosen: Array
+    n_blanks: float
+    trusts_model: bool
+
+    @property
+    def n_scored(self) -> int:
+        """How many labels stand behind the estimate."""
+        return int(np.count_nonzero(self.weights) + self.trusts_model * self.is_asked.sum())
+
+    def within(self, tested: Array, share_of_blanks: float) -> Self:
+        return replace(
+            self,
+            weights=self.weights[tested],
+            is_asked=self.is_asked[tested],
+            is_chosen=self.is_chosen[tested],
+            n_blanks=self.n_blanks * share_of_blanks,
+        )
+
+
+@dataclass(frozen=True)
+class MeanLoss:
+    """An estimate, its variance, and how many random labels the evidence is worth."""
+
+    mean: float
+    variance: float
+    n_labels: float
+
+    def after(self, n_more: float, mean: float) -> "MeanLoss":
+        """The error rate as it would be known with evidence worth so many more random labels."""
+        n_labels = self.n_labels + n_more
+        spread = mean * (1 - mean) / (self.mean * (1 - self.mean))
+        return MeanLoss(mean, self.variance * spread * self.n_labels / n_labels, n_labels)
+
+    def accuracy_quantile(self, level: float) -> float:
+        """For an error rate: Jeffreys' posterior, from as many trials as have this variance."""
+        n_trials = self.mean * (1 - self.mean) / self.variance
+        return float(
+            betaincinv(n_trials * (1 - self.mean) + 0.5, n_trials * self.mean + 0.5, level)
+        )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Losses as the model expects them, and as they were observed.
+
+    Attributes
+    ----------
+    on_blanks, variances : the mean and the variance of the loss on each of a sample of blank rows
+    expected, observed : the loss on each tested row, with its label held out
+    most : the largest loss that there can be
+    """
+
+    on_blanks: Array
+    variances: Array
+    expected: Array
+    observed: Array
+    design: Design
+    most: float
+
+    @classmethod
+    def of_errors(cls, on_blanks: Array, confidence: Array, hits: Array, design: Design) -> Self:
+        """For classes, from the confidence on the blank rows and on the tested ones."""
+        if np.isinf(design.n_blanks):
+            on_blanks = confidence[design.weights > 0]
+        variances = on_blanks * (1 - on_blanks)
+        return cls(1 - on_blanks, variances, 1 - confidence, 1.0 - hits, design, most=1)
+
+    def up_to(self, expected_loss: float) -> Self:
+        """The evidence on the rows of which the model expects no more than this loss."""
+        blanks, tested = self.on_blanks <= expected_loss, self.expected <= expected_loss
+        return replace(
+            self,
+            on_blanks=self.on_blanks[blanks],
+            variances=self.variances[blanks],
+            expected=self.expected[tested],
+            observed=self.observed[tested],
+            design=self.design.within(tested, blanks.mean()),
+        )
+
+    def mean_loss(self) -> MeanLoss:
+        design, residuals = self.design, self.observed - self.expected
+        model_variance = float(self.variances.mean())
+        n_random, bias, residual_variance = 0.0, 0.0, model_variance
+        if design.weights.any():
+            n_random = effective_size(len(residuals), design.weights)
+            bias = float(np.average(residuals, weights=design.weights))
+            observed_variance = float(np.average(residuals**2, weights=design.weights))
+            residual_variance = max(observed_variance, model_variance)
+        bias_variance = residual_variance / max(n_random, 0.01)
+
+        label_weight, n_labels = 1.0, n_random
+        if design.trusts_model:
+            label_weight = n_random / (n_random + _LABELS_AT_HALF_WEIGHT)
+            n_labels += _ASKED_WORTH * design.is_asked.sum() + _PRIOR_WORTH
+        mean = float(self.on_blanks.mean()) + label_weight * bias
+        variance = label_weight * CROSS_VALIDATED * bias_variance
+        variance += (1 - label_weight) * model_variance / max(n_labels, 1)
+        # Where the labels disagree with the model beyond chance, it may be misled by that much.
+        variance += (1 - label_weight) ** 2 * max(bias**2 - _BY_CHANCE * bias_variance, 0)
+        variance += model_variance / design.n_blanks
+        if len(self.on_blanks) < design.n_blanks:
+            variance += float(self.on_blanks.var()) / len(self.on_blanks)
+
+        # Errors that the user found and corrected are no longer among the blanks.
+        removed = float(residuals[design.is_chosen].sum()) / design.n_blanks
+        mean = max(mean - removed, mean / 4)
+        variance += (removed / 2) ** 2
+        if np.isfinite(self.most):
+            margin = 0.1 * self.most / (n_labels + 1)  # so that no estimate is certainty
+            mean = float(np.clip(mean, margin, self.most - margin))
+            variance = max(variance, margin / (n_labels + 1))
+        return MeanLoss(mean, variance, float(n_labels))

@@ -1,0 +1,86 @@
+"""What more labels are likely to buy.
+
+The loss is taken to fall as a power of the number of labels. The further it already is below that
+of a blind guess, the faster it falls: clear classes are soon learned, and noise never is. The
+constants were fitted to rounds of asking on the tuning tables, and `benchmarks.rounds` measures
+how often the forecast is right.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fewlabel.auto.evidence import MeanLoss
+from fewlabel.evaluation.threshold import LEVEL, rounded_up
+
+NEXT_LABELS = 100
+_RATE, _RATE_POWER = 0.25, 1.2
+_MOST_LOG_GAIN = 6.0
+_ACCURACY_SPREAD = 0.75  # times 1/√labels, half of the 80% range of arcsin √error
+_RMSE_SPREAD = 2.2  # the same for log RMSE
+_ASKED_WORTH = 0.75  # of a random label to the estimate, over the mix of questions
+_STEP = 10
+_HORIZON_FACTOR, _HORIZON_LABELS = 4, 400  # how far the power law is trusted
+
+
+@dataclass(frozen=True)
+class AccuracyOutlook:
+    """The accuracy after 100 more asked labels, and the ends of its 80% range.
+
+    Attributes
+    ----------
+    labels_needed : about how many more until every blank can be accepted at the wanted accuracy;
+        None if none is wanted, or if even ``horizon`` more would not do
+    """
+
+    accuracy_with_100_more: float
+    low: float
+    high: float
+    labels_needed: int | None
+    horizon: int
+
+
+@dataclass(frozen=True)
+class RmseOutlook:
+    """The RMSE after 100 more asked labels, and the ends of its 80% range."""
+
+    rmse_with_100_more: float
+    low: float
+    high: float
+
+
+def accuracy_outlook(
+    error_rate: MeanLoss, n_labels: int, n_classes: int, n_blanks: int, wanted: float | None
+) -> AccuracyOutlook:
+    def forecast(n_more: int) -> float:
+        return _loss_after(error_rate.mean, 1 - 1 / n_classes, n_labels, n_more)
+
+    def suffices(n_more: int, accuracy: float) -> bool:
+        then = error_rate.after(_ASKED_WORTH * n_more, forecast(n_more))
+        return then.accuracy_quantile(LEVEL) >= accuracy
+
+    horizon = min(_HORIZON_FACTOR * n_labels + _HORIZON_LABELS, n_blanks)
+    needed = None
+    if wanted is not None:
+        enough = (n_more for n_more in range(0, horizon + 1, _STEP) if suffices(n_more, wanted))
+        needed = next(map(rounded_up, enough), None)
+
+    error = forecast(NEXT_LABELS)
+    spread = _ACCURACY_SPREAD / np.sqrt(n_labels)
+    angles = np.clip(np.arcsin(np.sqrt(error)) + np.array([spread, -spread]), 0, np.pi / 2)
+    low, high = (np.cos(angles) ** 2).tolist()
+    return AccuracyOutlook(1 - error, low, high, needed, horizon)
+
+
+def rmse_outlook(squared_error: float, n_labels: int, variance: float) -> RmseOutlook:
+    """``variance`` is that of the target."""
+    rmse = float(np.sqrt(_loss_after(squared_error, variance, n_labels, NEXT_LABELS)))
+    factor = float(np.exp(_RMSE_SPREAD / np.sqrt(n_labels)))
+    return RmseOutlook(rmse, rmse / factor, rmse * factor)
+
+
+def _loss_after(loss: float, blind_loss: float, n_labels: int, n_more: int) -> float:
+    if not 0 < loss < blind_loss:
+        return loss
+    exponent = _RATE * min(np.log(blind_loss / loss), _MOST_LOG_GAIN) ** _RATE_POWER
+    return float(loss * (1 + n_more / n_labels) ** -exponent)
