@@ -26,6 +26,10 @@ FEWEST_BLANKS = 30
 _LABELS_AT_HALF_WEIGHT = 300  # random labels at which λ is one half
 _ASKED_WORTH = 0.65  # of a random label, in calibrating the model
 _PRIOR_WORTH = 6  # random labels that the calibration's priors are as good as
+_CALIBRATED = 0.92  # a calibrated confidence varies less than the hits that it was fitted to
+_MOST_DISTORTION = 0.27  # of the loss, by labels that the user picked
+_LEAST_LEFT = 0.25  # of the loss, once the user has corrected mistakes
+_LEAST_ERRORS = 0.1
 _BY_CHANCE = 2  # times its variance, the squared mean residual that chance explains
 
 
@@ -50,7 +54,8 @@ class Design:
     @property
     def n_scored(self) -> int:
         """How many labels stand behind the estimate."""
-        return int(np.count_nonzero(self.weights) + self.trusts_model * self.is_asked.sum())
+        n_asked = int(self.is_asked.sum()) if self.trusts_model else 0
+        return int(np.count_nonzero(self.weights)) + n_asked
 
     def within(self, tested: Array, share_of_blanks: float) -> Self:
         return replace(
@@ -123,35 +128,52 @@ class Evidence:
         )
 
     def mean_loss(self) -> MeanLoss:
-        design, residuals = self.design, self.observed - self.expected
-        model_variance = float(self.variances.mean())
-        n_random, bias, residual_variance = 0.0, 0.0, model_variance
-        if design.weights.any():
-            n_random = effective_size(len(residuals), design.weights)
-            bias = float(np.average(residuals, weights=design.weights))
-            observed_variance = float(np.average(residuals**2, weights=design.weights))
-            residual_variance = max(observed_variance, model_variance)
-        bias_variance = residual_variance / max(n_random, 0.01)
+        loss = self._after_choices(self._on_random_rows())
+        if np.isinf(self.most):
+            return loss
+        margin = _LEAST_ERRORS * self.most / (loss.n_labels + 1)  # no estimate is a certainty
+        mean = float(np.clip(loss.mean, margin, self.most - margin))
+        return MeanLoss(mean, max(loss.variance, margin / (loss.n_labels + 1)), loss.n_labels)
 
+    def _on_random_rows(self) -> MeanLoss:
+        design, model_variance = self.design, float(self.variances.mean())
+        n_random, bias, bias_variance = self._bias(model_variance)
         label_weight, n_labels = 1.0, n_random
         if design.trusts_model:
             label_weight = n_random / (n_random + _LABELS_AT_HALF_WEIGHT)
             n_labels += _ASKED_WORTH * design.is_asked.sum() + _PRIOR_WORTH
-        mean = float(self.on_blanks.mean()) + label_weight * bias
+        model_weight = 1 - label_weight
+
         variance = label_weight * CROSS_VALIDATED * bias_variance
-        variance += (1 - label_weight) * model_variance / max(n_labels, 1)
+        variance += model_weight * _CALIBRATED * model_variance / max(n_labels, 1)
         # Where the labels disagree with the model beyond chance, it may be misled by that much.
-        variance += (1 - label_weight) ** 2 * max(bias**2 - _BY_CHANCE * bias_variance, 0)
+        variance += model_weight**2 * max(bias**2 - _BY_CHANCE * bias_variance, 0)
         variance += model_variance / design.n_blanks
         if len(self.on_blanks) < design.n_blanks:
             variance += float(self.on_blanks.var()) / len(self.on_blanks)
-
-        # Errors that the user found and corrected are no longer among the blanks.
-        removed = float(residuals[design.is_chosen].sum()) / design.n_blanks
-        mean = max(mean - removed, mean / 4)
-        variance += (removed / 2) ** 2
-        if np.isfinite(self.most):
-            margin = 0.1 * self.most / (n_labels + 1)  # so that no estimate is certainty
-            mean = float(np.clip(mean, margin, self.most - margin))
-            variance = max(variance, margin / (n_labels + 1))
+        mean = float(self.on_blanks.mean()) + label_weight * bias
         return MeanLoss(mean, variance, float(n_labels))
+
+    def _bias(self, model_variance: float) -> tuple[float, float, float]:
+        """The number of random labels, their mean residual, and its variance."""
+        weights, residuals = self.design.weights, self.observed - self.expected
+        if not weights.any():
+            return 0.0, 0.0, self.most**2 / 4
+        n_random = effective_size(len(residuals), weights)
+        observed_variance = float(np.average(residuals**2, weights=weights))
+        bias = float(np.average(residuals, weights=weights))
+        return n_random, bias, max(observed_variance, model_variance) / n_random
+
+    def _after_choices(self, loss: MeanLoss) -> MeanLoss:
+        """Allow for the rows that the user picked, which are often the model's mistakes.
+
+        Those mistakes are no longer among the blanks. And each was picked for contradicting the
+        other labels, which then look worse when they are held out than the model is.
+        """
+        is_chosen = self.design.is_chosen
+        if not is_chosen.any():
+            return loss
+        removed = float((self.observed - self.expected)[is_chosen].sum()) / self.design.n_blanks
+        distortion = min(float(is_chosen.mean()), _MOST_DISTORTION) * loss.mean
+        mean = max(loss.mean - removed, _LEAST_LEFT * loss.mean)
+        return MeanLoss(mean, loss.variance + (removed / 2) ** 2 + distortion**2, loss.n_labels)
