@@ -156,11 +156,13 @@ def test_random_only_asks_for_a_random_sample_from_the_start(blobs):
     assert learner.labels.is_random.sum() == 30
 
 
-def test_pasted_guesses_change_neither_the_model_nor_the_estimate(blobs):
+@pytest.mark.parametrize("n_calls", [1, 300])
+def test_pasted_guesses_change_neither_the_model_nor_the_estimate(blobs, n_calls):
     X = blobs.X[:, :3] + 1.5 * blobs.X[:, 3:6]
     learner = fl.ActiveLearner(X, np.where(np.arange(600) < 60, blobs.truth, -1))
     before, pasted = learner.update(), np.arange(60, 360)
-    learner.answer(pasted, before.transduction_[pasted])
+    for rows in np.split(pasted, n_calls):
+        learner.answer(rows, before.transduction_[rows])
     after = learner.update()
     assert np.mean(after.transduction_ == before.transduction_) > 0.98
     assert after.accuracy_.estimate == pytest.approx(before.accuracy_.estimate, abs=0.02)

@@ -129,8 +129,9 @@ def test_a_mass_change_stops(fill, noisy, change, words):
     assert not Path("next.filled.csv").exists()
 
 
-def test_a_class_renamed_everywhere_is_no_correction(fill, noisy):
-    renamed = pl.col("status", "status_filled", "status_guess").replace("late", "delayed")
+@pytest.mark.parametrize("also", [[], ["status_guess"]])
+def test_a_class_renamed_in_the_labels_too_is_no_correction(fill, noisy, also):
+    renamed = pl.col("status", "status_filled", *also).replace("late", "delayed")
     result = rerun(fill, noisy[0].with_columns(renamed))
     assert (result["classes"], result["labeled"], result["warnings"]) == (
         ["delayed", "fine"],
@@ -156,4 +157,46 @@ def test_the_outlook_tells_a_goal_within_reach_from_one_beyond(fill, noisy):
     assert 0.7 < outlook(0.72)["accuracy_with_100_more"] < 0.82  # the best possible is 77%
     summary = fill("t.csv", "--min-accuracy", 0.95, "--out", "o.csv", text=True)
     assert "rests on 100 labels" in summary
-    assert "More labels are unlikely to bring all rows to 95%" in summary
+    assert "More labels are unlikely to bring all predictions to 95%" in summary
+
+
+def test_a_withdrawn_label_does_not_come_back_as_a_correction(fill, noisy):
+    out, truth = noisy
+    is_asked = out["status_ask"].is_in(["uncertain", "random"]).fill_null(False)
+    out = read(rerun(fill, typed(out, "status", is_asked, truth))["output"])
+    assert (out["status"] != out["status_guess"]).any()
+    result = rerun(fill, typed(out, "status", is_asked, None), "withdrawn.csv")
+    assert (result["labeled"], result["warnings"]) == (100, [])
+
+
+def test_a_pasted_guess_that_is_corrected_later_is_chosen(fill, noisy):
+    out, truth = noisy
+    rows = pl.int_range(900) < 300
+    out = read(rerun(fill, typed(out, "status", rows, "status_filled"))["output"])
+    picks = read(rerun(fill, typed(out, "status", rows, truth), "fixed.csv")["output"])[
+        "status_picked"
+    ]
+    assert (picks == "chosen").fill_null(False).equals((out["status"] != truth).fill_null(False))
+
+
+def test_a_whole_number_typed_over_a_fraction_is_a_correction(fill, customers):
+    table = customers.with_columns(status=pl.when(pl.col("status").is_not_null()).then("share"))
+    out = read(rerun(fill, table.drop("truth", "share"))["output"])
+    out[1, "status_filled"] = str(round(float(out[1, "status_filled"])))
+    assert rerun(fill, out, "typed.csv")["labeled"] == 61
+
+
+def test_corrections_that_cannot_be_taken_are_named(cli, fill, noisy):
+    out, _ = noisy
+    out[500, "status_filled"] = "other"
+    (warning,) = rerun(fill, out.drop("status_guess"), "next.csv", "--save", "m")["warnings"]
+    assert "cannot be seen" in warning["message"]
+    out.write_csv("typed.csv")
+    assert [w["code"] for w in cli("predict", "m", "typed.csv")["warnings"]] == ["corrections_left"]
+
+
+def test_the_guesses_are_known_wherever_they_are_moved(fill, noisy):
+    out = noisy[0].drop("status_source").select("status_guess", pl.exclude("status_guess"))
+    out[500, "status_filled"] = "other"
+    result = rerun(fill, out)
+    assert (len(result["columns"]), result["labeled"], result["scored"]) == (4, 101, 100)

@@ -19,6 +19,9 @@ from fewlabel.core.blanks import as_vector, is_auto, is_missing
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 
+# Answers look copied where this many should differ from the guesses, and under a tenth do.
+_FEWEST_EXPECTED, _TOO_FEW = 6, 0.1
+
 
 class ActiveLearner:
     """Asks which rows to label, takes the answers, and updates the blend.
@@ -74,6 +77,7 @@ class ActiveLearner:
         self._shown: AutoEstimator | None = None
         self._asked: dict[int, Origin] = {}
         self._last_asked = np.empty(0, dtype=int)
+        self._agreeing, self._expected_differences = np.empty(0, dtype=int), 0.0
         self._skipped: set[int] = set()
 
         n_rows = self._preparer.table.shape[0]
@@ -128,17 +132,23 @@ class ActiveLearner:
         given[rows] = answers
         classes, values = self.labels.task.read(given, self._marker)
 
-        labels = replace(self.labels, classes=classes, values=values)
+        # Nothing can fail from here on.
+        is_first = ~np.isnan(values[rows]) & ~self._was_labeled[rows]  # else it keeps its origin
         origins = self.labels.origins.copy()
-        is_first = labels.known[rows] & ~self._was_labeled[rows]  # else it keeps its origin
-        origins[rows[is_first]] = self._origins(rows[is_first], given, labels)
+        origins[rows[is_first]] = [self._asked.get(row, Origin.CHOSEN) for row in rows[is_first]]
+        is_changed = given[rows] != self._given[rows]
+        origins[rows[is_changed & (origins[rows] == Origin.ACCEPTED)]] = Origin.CHOSEN
         if at_random:
             origins[rows] = Origin.RANDOM
+        else:
+            origins[self._copied_guesses(rows[is_first], given, origins)] = Origin.ACCEPTED
+        self.labels = replace(self.labels, classes=classes, values=values, origins=origins)
+        self._given, self._model = given, None
+        self._was_labeled |= self.labels.known
 
-        self.labels, self._given, self._model = replace(labels, origins=origins), given, None
-        self._was_labeled |= labels.known
-        reached = np.flatnonzero(np.isin(self._last_asked, rows)).max(initial=0)
-        self._skipped |= {*self._last_asked[:reached].tolist(), *rows.tolist()}
+        last_answered = np.flatnonzero(np.isin(self._last_asked, rows)).max(initial=0)
+        passed_over = self._last_asked[:last_answered]
+        self._skipped |= {*passed_over.tolist(), *rows.tolist()}
 
     def update(self) -> Any:
         """An `AutoClassifier` or `AutoRegressor` for the labels so far, of which it needs one.
@@ -153,15 +163,23 @@ class ActiveLearner:
             self._shown = model
         return self._model
 
-    def _origins(self, rows: Array, given: Array, labels: LabelSet) -> Array:
-        """As they were asked, or else chosen; but accepted where they look like pasted guesses."""
-        origins = np.array([self._asked.get(row, Origin.CHOSEN) for row in rows.tolist()], np.int8)
-        if self._shown is not None:
-            agree = given[rows] == self._shown.transduction_[rows].astype(object)
-            predictions = self._shown.training_predictions_[rows]
-            if Origin.CHOSEN in origins and labels.task.look_copied(predictions, agree):
-                origins[agree] = Origin.ACCEPTED
-        return origins
+    def _copied_guesses(self, rows: Array, given: Array, origins: Array) -> Array:
+        """The rows, these or those just before, whose answers look like the model's own guesses."""
+        if self._shown is None or Origin.CHOSEN not in origins[rows]:
+            return rows[:0]
+        guesses = self._shown.transduction_[rows].astype(object)
+        expected = self.labels.task.chance_of_differing(self._shown.training_predictions_[rows])
+        agree = given[rows] == guesses
+        # Guesses may come one call at a time, so a run of calls without a difference adds up.
+        n_expected = self._expected_differences + expected.sum()
+        agreeing = np.r_[self._agreeing, rows[agree]]
+        if agree.all():
+            self._expected_differences, self._agreeing = n_expected, agreeing
+        else:
+            self._expected_differences, self._agreeing = 0.0, rows[:0]
+        if n_expected >= _FEWEST_EXPECTED and (~agree).sum() <= _TOO_FEW * n_expected:
+            return np.asarray(agreeing)
+        return rows[:0]
 
     def _checked(self, rows: Data, labels: Data) -> tuple[Array, Array]:
         rows = np.atleast_1d(list(rows) if isinstance(rows, KeysView) else rows)

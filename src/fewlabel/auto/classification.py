@@ -19,7 +19,7 @@ from fewlabel.metrics import Interval, mean_interval, proportion_interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
 
 _LIKELY_QUOTAS, _UNEVEN_SHARES = 0.5, 1.5  # at which the user hears of it
-_FEWEST_EXPECTED_ERRORS, _TOO_FEW_ERRORS = 6, 0.1  # for labels to look copied
+
 
 # `benchmarks.rounds` measures how many of the labels that these mark were in fact flipped.
 _IMPLAUSIBLE, _CONFIDENT = 0.07, 0.8
@@ -98,11 +98,8 @@ class Classification(Task):
     def score(self, losses: Array, weights: Array) -> Interval:
         return proportion_interval(1 - losses, weights, CROSS_VALIDATED)
 
-    def look_copied(self, predictions: Array, guessed_right: Array) -> bool:
-        n_expected, n_errors = (1 - predictions.max(axis=1)).sum(), (~guessed_right).sum()
-        return bool(
-            n_expected >= _FEWEST_EXPECTED_ERRORS and n_errors <= _TOO_FEW_ERRORS * n_expected
-        )
+    def chance_of_differing(self, predictions: Array) -> Array:
+        return np.asarray(1 - predictions.max(axis=1))
 
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:
         gains = other_losses - losses

@@ -89,8 +89,8 @@ class Regression(Task):
     def score(self, losses: Array, weights: Array) -> Interval:
         return rmse_interval(np.sqrt(losses[weights > 0]), CROSS_VALIDATED)
 
-    def look_copied(self, predictions: Array, guessed_right: Array) -> bool:
-        return bool(guessed_right.any())
+    def chance_of_differing(self, predictions: Array) -> Array:
+        return np.ones(len(predictions))
 
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:
         def rmse_gap(draw: Array) -> float:

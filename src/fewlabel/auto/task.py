@@ -92,8 +92,8 @@ class Task(ABC):
         """The `metric` by cross-validation alone, which is the fair way to compare methods."""
 
     @abstractmethod
-    def look_copied(self, predictions: Array, guessed_right: Array) -> bool:
-        """Whether labels agree with these predictions too well to have been given independently."""
+    def chance_of_differing(self, predictions: Array) -> Array:
+        """For each prediction, the probability that a true label is not exactly its guess."""
 
     @abstractmethod
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:

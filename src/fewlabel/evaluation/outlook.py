@@ -18,7 +18,7 @@ _RATE, _RATE_POWER = 0.25, 1.2
 _MOST_LOG_GAIN = 6.0
 _ACCURACY_SPREAD = 0.75  # times 1/√labels, half of the 80% range of arcsin √error
 _RMSE_SPREAD = 2.2  # the same for log RMSE
-_ASKED_WORTH = 0.75  # of a random label to the estimate, over the mix of questions
+_QUESTION_WORTH = 0.75  # of a random label to the estimate, over the mix of questions
 _STEP = 10
 _HORIZON_FACTOR, _HORIZON_LABELS = 4, 400  # how far the power law is trusted
 
@@ -56,14 +56,14 @@ def accuracy_outlook(
         return _loss_after(error_rate.mean, 1 - 1 / n_classes, n_labels, n_more)
 
     def suffices(n_more: int, accuracy: float) -> bool:
-        then = error_rate.after(_ASKED_WORTH * n_more, forecast(n_more))
+        then = error_rate.after(_QUESTION_WORTH * n_more, forecast(n_more))
         return then.accuracy_quantile(LEVEL) >= accuracy
 
     horizon = min(_HORIZON_FACTOR * n_labels + _HORIZON_LABELS, n_blanks)
     needed = None
     if wanted is not None:
         enough = (n_more for n_more in range(0, horizon + 1, _STEP) if suffices(n_more, wanted))
-        needed = next(map(rounded_up, enough), None)
+        needed = next((min(rounded_up(n_more), horizon) for n_more in enough), None)
 
     error = forecast(NEXT_LABELS)
     spread = _ACCURACY_SPREAD / np.sqrt(n_labels)

@@ -3,13 +3,22 @@
 from fewlabel.messages.templates import Catalog, Plural
 
 MESSAGES: Catalog = {
+    "unchecked": (
+        "Without a column of guesses, corrections typed over {filled!r} cannot be seen; if you "
+        "made any, type them into {label!r}."
+    ),
+    "corrections_left": Plural(
+        "{n:,} correction typed over {filled!r} stays only in {file}; run fill to keep it.",
+        "{n:,} corrections typed over {filled!r} stay only in {file}; run fill to keep them.",
+    ),
     "corrections": Plural(
         "Moved {n:,} correction typed over {filled!r} (row {rows:numbers}) into {label!r}.",
         "Moved {n:,} corrections typed over {filled!r} (rows {rows:numbers}) into {label!r}.",
     ),
     "accepted": Plural(
         "{n:,} label that was not asked for equals our guess, so it does not back the estimate.",
-        "{n:,} labels that were not asked for equal our guesses, so they do not back the estimate.",
+        "{n:,} labels equal our guesses and were not asked for, or look pasted, so they do not "
+        "back the estimate.",
     ),
     "class_renamed": (
         "All {n_rows:,} guesses of one class were changed to {name!r} in {column!r}, which looks "

@@ -219,6 +219,10 @@ class FillResult(Result):
                 f"for review; it would take about {threshold.labels_needed:,} more labels on rows "
                 "picked at random."
             )
+        if not self.review:
+            return (
+                f"The predictions reach {wanted} accuracy, with 90% certainty; none needs review."
+            )
         return (
             f"The {count(self.filled - self.review, 'prediction')} with a confidence of "
             f"{threshold.confidence:g} or more reach {wanted} accuracy, with 90% certainty; the "
@@ -243,7 +247,7 @@ def _labels_needed(outlook: AccuracyOutlook, accuracy: float) -> str:
     wanted = f"{100 * accuracy:g}%"
     if outlook.labels_needed is None:
         return (
-            f"More labels are unlikely to bring all rows to {wanted}: even {outlook.horizon:,} "
-            "more would fall short. Review the marked rows, or add columns that tell more."
+            f"More labels are unlikely to bring all predictions to {wanted}, at least within "
+            f"{outlook.horizon:,} more. Review the marked rows, or add columns that tell more."
         )
     return f"To accept all rows at {wanted} would take about {outlook.labels_needed:,} more labels."

@@ -79,12 +79,11 @@ class AddedColumns:
             return in_place and _fits(frame[name], kind)
 
         rest = {kind: n for kind in (*_WORDS, *_NUMBERS) for n in named(kind) if is_ours(n, kind)}
+        guessed = cls(label, rest | by_kind).were_predicted(frame)
         for name in named("guess"):
-            is_guessed = _words(frame[name]).is_not_null()
-            is_moved = (
-                is_guessed.filter(predicted).all() and not is_guessed.all() and predicted.any()
-            )
-            if name in appended or is_moved:
+            has_guess = _words(frame[name]).is_not_null()
+            was_moved = guessed.any() and has_guess.filter(guessed).all() and not has_guess.all()
+            if name in appended or was_moved:
                 rest["guess"] = name
         classes = {name: name for name in named("p_.+") if is_ours(name, "p")}
         return cls(label, rest | by_kind | classes)
@@ -137,6 +136,14 @@ class AddedColumns:
         counts = guesses.unique_counts().to_numpy()
         are_many_sure = len(guesses) > np.isfinite(confidence).sum() / 4
         return bool(are_many_sure and counts.max() < len(guesses) / 2)
+
+    def were_predicted(self, frame: pl.DataFrame) -> pl.Series:
+        """The rows that the earlier run predicted, by their source or else by their figures."""
+        if "source" in self.by_kind:
+            return self.keywords(frame, "source").eq_missing("predicted")
+        return (
+            self.texts(frame, "confidence").is_not_null() | self.texts(frame, "low").is_not_null()
+        )
 
     def typed_over_questions(self, frame: pl.DataFrame) -> pl.Series:
         """The rows on which the column of questions holds a word that is not ours."""

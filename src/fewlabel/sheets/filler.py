@@ -136,8 +136,9 @@ class Filler:
             for kind, cells in predicted.items()
         }
         earlier_guess = self.cells.guessed(guesses.set(pl.Series(~is_given), None))
-        added["guess"] = added["filled"].fill_null(earlier_guess)
-        added["filled"] = given.fill_null(added["filled"])
+        new_guess = added["filled"]
+        added["guess"] = new_guess.fill_null(earlier_guess)
+        added["filled"] = given.fill_null(new_guess)
         added["source"] = empty.set(pl.Series(is_given), "given").scatter(blanks, "predicted")
         added["ask"] = fitted.words(fitted.asks, len(batch))
         if self.fitted_rows.positions.size:

@@ -15,9 +15,12 @@ from fewlabel.sheets.added_columns import AddedColumns, as_numbers
 from fewlabel.sheets.label_column import BlankRule, class_key
 
 _MOST_DECIMALS = 15
-_FEWEST_DIGITS = 3  # that are left when a spreadsheet rounds a whole number, as in 7.07E+04
+# Digits that one rounded cell keeps, as in 12 for 12.3 and 7.07E+04. With fewer, it was typed.
+_FEWEST_DIGITS, _FEWEST_IN_EXPONENT_FORM = 2, 3
+_NEARLY_ALL = 0.9
+_ROUNDED_TWICE = 0.56  # how far, in units of the last place, a number can then be off
 _CHECK_MODULUS = 97
-_FEWEST_RENAMED, _RENAMED_SHARE = 10, 0.9
+_FEWEST_RENAMED = 10
 _FEWEST_IN_MASS, _MASS_SHARE = 20, 1 / 3
 
 
@@ -32,24 +35,43 @@ def earlier_guesses(frame: pl.DataFrame, added: AddedColumns) -> pl.Series:
 def are_equal(typed: pl.Series, ours: pl.Series, added: AddedColumns, rows: pl.Series) -> pl.Series:
     """On which ``rows`` two cells name one class, or one is the other's number rounded."""
     equal = (rows & typed.eq(ours)).fill_null(False)
-    differing = (rows & typed.ne(ours)).fill_null(False).arg_true()
-    typed, ours = typed.gather(differing), ours.gather(differing)
-    alike = np.array([class_key(a) == class_key(b) for a, b in zip(typed, ours, strict=True)], bool)
+    differing = (rows & typed.ne(ours)).fill_null(False).arg_true().to_numpy()
+    if not differing.size:
+        return equal
+    pairs = zip(typed.gather(differing), ours.gather(differing), strict=True)
+    alike = np.array([class_key(first) == class_key(second) for first, second in pairs])
     if added.hold_numbers:
-        for mark in ".,":
-            first, second = parse_numbers(typed, mark).to_numpy(), as_numbers(ours)
-            alike |= _is_rounding(first, second) | _is_rounding(second, first)
-    return equal.scatter(differing, alike) if len(differing) else equal
+        our_numbers = as_numbers(ours)
+        typed_numbers = _read_like(typed, our_numbers)
+        alike |= _is_rounding(typed_numbers, our_numbers, differing)
+        alike |= _is_rounding(our_numbers, typed_numbers, differing)
+    return equal.scatter(differing, alike)
 
 
-def _is_rounding(rounded: Array, exact: Array) -> Array:
-    found = np.zeros(len(exact), dtype=bool)
+def _read_like(typed: pl.Series, ours: Array) -> Array:
+    """Typed numbers, under the decimal mark that brings more of them near ours."""
+    readings = [parse_numbers(typed, mark).to_numpy() for mark in ".,"]
+    n_near = [np.isclose(reading, ours, rtol=0.5, atol=1).sum() for reading in readings]
+    return readings[int(np.argmax(n_near))]
+
+
+def _is_rounding(rounded: Array, exact: Array, rows: Array) -> Array:
+    """On which ``rows`` a number is the exact one rounded: alone, or with its whole column."""
+    column = rounded[np.isfinite(rounded) & np.isfinite(exact)]
+    rounded, exact = rounded[rows], exact[rows]
+    gap, found = np.abs(rounded - exact), np.zeros(len(rows), dtype=bool)
     for decimals in range(-_MOST_DECIMALS, _MOST_DECIMALS):
         unit = 10.0**-decimals
-        keeps_digits = (decimals >= 0) | (np.abs(exact) >= unit * 10 ** (_FEWEST_DIGITS - 1))
-        is_multiple = np.isclose(rounded, np.round(rounded, decimals), rtol=1e-12, atol=0)
-        found |= keeps_digits & is_multiple & (np.abs(rounded - exact) <= 0.5000001 * unit)
+        n_digits = _FEWEST_DIGITS if decimals >= 0 else _FEWEST_IN_EXPONENT_FORM
+        is_plausible = np.abs(exact) >= unit * 10 ** (n_digits - 1)
+        if decimals >= 0 and _has_at_most(column, decimals).sum() >= _NEARLY_ALL * len(column):
+            is_plausible[:] = True
+        found |= is_plausible & _has_at_most(rounded, decimals) & (gap <= _ROUNDED_TWICE * unit)
     return found
+
+
+def _has_at_most(numbers: Array, decimals: int) -> Array:
+    return np.asarray(np.isclose(numbers, np.round(numbers, decimals), rtol=1e-12, atol=0))
 
 
 def find_corrections(
@@ -58,14 +80,43 @@ def find_corrections(
     """The rows without a label whose ``filled`` cell somebody has typed over."""
     if "filled" not in added.by_kind:
         return np.zeros(len(frame), dtype=bool)
-    filled = rule.spellings(frame[added.by_kind["filled"]])
+    labels, filled = (rule.spellings(frame[name]) for name in (label, added.by_kind["filled"]))
     guesses = earlier_guesses(frame, added)
-    candidates = (
-        rule.spellings(frame[label]).is_null() & filled.is_not_null() & guesses.is_not_null()
+    # Where a label was withdrawn, the filled cell still holds it, and is no correction.
+    was_labeled = added.keywords(frame, "source").eq_missing("given")
+    if "source" not in added.by_kind:
+        was_labeled = added.keywords(frame, "picked").is_not_null()
+    predicted = labels.is_null() & filled.is_not_null() & guesses.is_not_null() & ~was_labeled
+    if "guess" in added.by_kind:
+        changed = predicted & ~are_equal(filled, guesses, added, predicted)
+    else:
+        changed = pl.Series(_changed_in_first_format(frame, added, filled, predicted.to_numpy()))
+    if not changed.any():
+        return changed.to_numpy()
+
+    # A class that was renamed in the labels and the filled cells alike was not corrected.
+    names = labels.drop_nulls().unique().to_list()
+    old_name_is_gone = ~pl.col("guess").is_in(names) | (pl.col("guess") == pl.col("filled"))
+    n_changed = pl.col("changed").sum().over("guess", "filled")
+    is_whole_class = n_changed == pl.col("predicted").sum().over("guess")
+    is_renamed = pl.col("filled").is_in(names) & old_name_is_gone & is_whole_class
+    cells = pl.DataFrame(
+        {"guess": guesses, "filled": filled, "predicted": predicted, "changed": changed}
     )
-    if "guess" not in added.by_kind:
-        return _changed_in_first_format(frame, added, filled, candidates.to_numpy())
-    return (candidates & ~are_equal(filled, guesses, added, candidates)).to_numpy()
+    renamed = cells.select(is_renamed & (n_changed >= _FEWEST_RENAMED)).to_series()
+    return (changed & ~renamed.fill_null(False)).to_numpy()
+
+
+def can_see_corrections(frame: pl.DataFrame, added: AddedColumns) -> bool:
+    """False where the filled classes have nothing left to be checked against."""
+    if "guess" in added.by_kind or not {"filled", "confidence"} <= added.by_kind.keys():
+        return True
+    millionths = _millionths(frame, added)
+    return bool(np.isnan(millionths).all() or (millionths % 10 > 0).any())
+
+
+def _millionths(frame: pl.DataFrame, added: AddedColumns) -> Array:
+    return np.round(as_numbers(frame[added.by_kind["confidence"]]) * 1e6)
 
 
 def _changed_in_first_format(
@@ -77,8 +128,8 @@ def _changed_in_first_format(
     is the middle of its interval. Where a spreadsheet has rounded the figures, they prove nothing.
     """
     if "confidence" in added.by_kind:
-        millionths = np.round(as_numbers(frame[added.by_kind["confidence"]]) * 1e6)
-        if (millionths[predicted] % 10 > 0).any():
+        if can_see_corrections(frame, added):
+            millionths = _millionths(frame, added)
             digits = {name: _check_digits(name) for name in filled.drop_nulls().unique()}
             expected = filled.replace_strict(digits, default=None, return_dtype=pl.Float64)
             is_checked = predicted & np.isfinite(millionths)
@@ -87,7 +138,7 @@ def _changed_in_first_format(
         low, high = (as_numbers(frame[added.by_kind[kind]]) for kind in ("low", "high"))
         numbers, middles = as_numbers(filled), (low + high) / 2
         moved = np.abs(numbers - middles) > 0.005 * (high - low) + 1e-9
-        moved &= predicted & ~_is_rounding(numbers, middles)
+        moved &= predicted & ~_is_rounding(numbers, middles, np.arange(len(frame)))
         if moved.sum() <= _MASS_SHARE * predicted.sum():
             return np.asarray(moved)
     return np.zeros(len(frame), dtype=bool)
@@ -113,7 +164,10 @@ def with_corrections(
             labels = labels.cast(pl.Float64)
         else:
             labels, typed = as_text(labels), as_text(typed)
-    return frame.with_columns(labels.clone().scatter(np.flatnonzero(rows), typed))
+    corrected = labels.clone().scatter(np.flatnonzero(rows), typed)
+    if frame[label].dtype == pl.Categorical:
+        corrected = corrected.cast(pl.Categorical)
+    return frame.with_columns(corrected)
 
 
 def refuse_mass_change(
@@ -136,17 +190,16 @@ def refuse_mass_change(
             "was_given": added.keywords(frame, "source").eq_missing("given"),
         }
     )
-    unchanged = cells.filter(
-        ~pl.col("is_changed"), ~pl.col("was_given"), pl.col("guess") == pl.col("filled")
-    )
-    sampled_share = min(len(unchanged) / max(n_blanks, 1), 1) if n_blanks else 1
+    is_kept = ~pl.col("is_changed") & ~pl.col("was_given") & (pl.col("guess") == pl.col("filled"))
+    kept_guesses = cells.filter(is_kept)["guess"]
+    sampled_share = min(len(kept_guesses) / n_blanks, 1) if n_blanks else 1
     changes = cells.filter("is_changed").group_by("guess", "filled", maintain_order=True).len()
     for old, new, n_rows in changes.filter(pl.col("len") > 1).iter_rows():
-        n_left = (unchanged["guess"] == old).sum()
-        n_visible = n_rows * sampled_share
-        is_whole_class = n_visible >= max(_FEWEST_RENAMED, _RENAMED_SHARE * (n_visible + n_left))
-        renamed_labels = cells.filter("was_given", label=old, filled=new)
-        if is_whole_class or (old != new and not n_left and len(renamed_labels)):
+        n_kept = (kept_guesses == old).sum()
+        n_sampled = n_rows * sampled_share  # as many as the sample would have held
+        most_of_a_class = n_sampled >= max(_FEWEST_RENAMED, _NEARLY_ALL * (n_sampled + n_kept))
+        given_rows_too = old != new and len(cells.filter("was_given", label=old, filled=new)) > 0
+        if most_of_a_class or (given_rows_too and not n_kept):
             raise InputError(
                 Message("class_renamed", column=column, n_rows=n_rows, name=new, label=label)
             )

@@ -23,7 +23,7 @@ from fewlabel.messages import Message
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.features import features_of
-from fewlabel.sheets.guesses import refuse_mass_change
+from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
 from fewlabel.sheets.label_column import (
     BlankRule,
     Target,
@@ -199,6 +199,9 @@ def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) ->
             rows=(sample.corrected + source.first_row).tolist(),
         )
         notices.append(Notice("corrections", corrected))
+    if not can_see_corrections(sample.frame, added):
+        unchecked = Message("unchecked", filled=added.by_kind["filled"], label=label)
+        notices.append(Notice("unchecked", unchecked))
     if len(sample.edited):
         edited = Message(
             "edited_questions",

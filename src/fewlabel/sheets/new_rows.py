@@ -15,6 +15,7 @@ from fewlabel.features.numbers import decimal_evidence
 from fewlabel.features.profile import Profile
 from fewlabel.messages import Message
 from fewlabel.model_file import Usage
+from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.label_column import BlankRule, class_key, label_type
 from fewlabel.sheets.options import FileOptions
 from fewlabel.sheets.sample import Sample, Scanner
@@ -61,6 +62,8 @@ class NewRows:
             if labels.count() and label_type(labels) != usage.label_type:
                 usage = replace(usage, label_type="text")  # which holds both kinds
         notices = [*_strays(encoding, cells), *_drift(encoding, profile, cells), *source.notices]
+        if label is not None:
+            notices += _corrections(source, sample, label, BlankRule(usage.blank), workers)
         return cls(label, sample, encoding, usage, notices)
 
 
@@ -84,6 +87,20 @@ def _refuse_unknown_minus_one(labels: pl.Series, model: AutoEstimator, usage: Us
     given = set(map(class_key, BlankRule(usage.blank).spellings(labels).drop_nulls().unique()))
     if classes and "-1" in given - classes:
         raise InputError(Message("minus_one_unknown", column=labels.name))
+
+
+def _corrections(
+    source: Source, sample: Sample, label: str, rule: BlankRule, workers: Workers
+) -> list[Notice]:
+    """Only ``fill`` takes the corrections in a filled file, and new guesses replace them."""
+    filled = AddedColumns.find(sample.frame, label).by_kind.get("filled")
+    if filled is None:
+        return []
+    scanner = Scanner(label, rule, most=0, seed=0, takes_corrections=True)
+    if not (n := len(scanner.scan(source, workers).corrected)):
+        return []
+    message = Message("corrections_left", n=n, filled=filled, file=source.path.name)
+    return [Notice("corrections_left", message)]
 
 
 def _strays(encoding: Encoding, cells: pl.DataFrame) -> list[Notice]:

@@ -7,7 +7,7 @@ from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.guesses import are_equal, earlier_guesses
 
 _ASKED = ["uncertain", "random", "start"]
-_FEWEST_PASTED = 10
+_FEWEST_PASTED = 30
 
 
 def find_origins(
@@ -20,37 +20,30 @@ def find_origins(
     guesses = earlier_guesses(frame, added)
     is_new = labels.is_not_null() & recorded.is_null() & ~_was_given(frame, added, guesses)
     was_asked = is_new & asked.is_in(_ASKED).fill_null(False) & ~pl.Series(is_correction)
-    agrees = are_equal(labels, guesses, added, is_new & ~pl.Series(is_correction))
+    is_open = is_new | recorded.eq_missing("accepted")
+    agrees = are_equal(labels, guesses, added, is_open & ~pl.Series(is_correction))
 
     # Guesses that are pasted over a block of rows land on the asked ones in it too.
     is_pasted = (is_new & ~was_asked & agrees).sum() >= _FEWEST_PASTED
     if is_pasted and agrees.filter(was_asked).all():
         was_asked = pl.repeat(False, len(frame), eager=True)
 
-    origin = (
-        pl.when(labels.is_null())
-        .then(None)
-        .when(was_asked)
-        .then(asked)
-        .when(is_new & agrees)
-        .then(pl.lit("accepted"))
-        .when(is_new)
-        .then(pl.lit("chosen"))
-        .when(recorded.is_null() | recorded.is_in([*_ASKED, "accepted"]))
-        .then(recorded)
-        .otherwise(pl.lit("chosen"))
+    origins = recorded.set((~recorded.is_in(_ASKED)).fill_null(False), "chosen")
+    origins = origins.set(is_new, "chosen")
+    origins = origins.set(
+        agrees | (recorded.eq_missing("accepted") & guesses.is_null()), "accepted"
     )
-    return pl.select(origin).to_series()
+    origins = asked.zip_with(was_asked, origins)
+    return origins.set(labels.is_null(), None)
 
 
 def _was_given(frame: pl.DataFrame, added: AddedColumns, guesses: pl.Series) -> pl.Series:
-    """The rows that had their label before we showed any guess or asked any question."""
+    """The rows that had their label before we showed any guess or asked any question.
+
+    The column of sources says so. If it was deleted, the other columns still tell.
+    """
     if "source" in added.by_kind:
         return added.keywords(frame, "source").eq_missing("given") & guesses.is_null()
-    was_filled = added.keywords(frame, "filled").is_not_null()
-    has_no_figure = (
-        added.keywords(frame, "confidence").is_null() & added.keywords(frame, "low").is_null()
-    )
-    if "filled" not in added.by_kind and "guess" in added.by_kind:
-        return guesses.is_null()
-    return was_filled & has_no_figure & guesses.is_null()
+    if not {"filled", "guess"} & added.by_kind.keys():  # a first round, with questions alone
+        return pl.repeat(False, len(frame), eager=True)
+    return guesses.is_null() & ~added.were_predicted(frame)
