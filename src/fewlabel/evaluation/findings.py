@@ -115,9 +115,7 @@ def _examine_numbers(
     n_labels, n_blanks = _progress(model)
     if n_blanks <= NEXT_LABELS or any(notice.code == "shift" for notice in findings.notices):
         return findings
-    return replace(
-        findings, outlook=rmse_outlook(mse.estimate, n_labels, scores.mean_rmse.estimate**2)
-    )
+    return replace(findings, outlook=rmse_outlook(rmse, n_labels, scores.mean_rmse.estimate**2))
 
 
 def held_out_classes(

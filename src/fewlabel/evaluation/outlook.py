@@ -12,12 +12,13 @@ import numpy as np
 
 from fewlabel.auto.evidence import MeanLoss
 from fewlabel.evaluation.threshold import LEVEL, rounded_up
+from fewlabel.metrics import Interval
 
 NEXT_LABELS = 100
 _RATE, _RATE_POWER = 0.25, 1.2
 _MOST_LOG_GAIN = 6.0
-_ACCURACY_SPREAD = 0.75  # times 1/√labels, half of the 80% range of arcsin √error
-_RMSE_SPREAD = 2.2  # the same for log RMSE
+_ACCURACY_SPREAD = 0.75  # times 1/√labels, half of the likely range of arcsin √error
+_RMSE_RANGE = 0.7  # of the logarithm of the present 95% interval
 _QUESTION_WORTH = 0.75  # of a random label to the estimate, over the mix of questions
 _STEP = 10
 _HORIZON_FACTOR, _HORIZON_LABELS = 4, 400  # how far the power law is trusted
@@ -25,7 +26,7 @@ _HORIZON_FACTOR, _HORIZON_LABELS = 4, 400  # how far the power law is trusted
 
 @dataclass(frozen=True)
 class AccuracyOutlook:
-    """The accuracy after 100 more asked labels, and the ends of its 80% range.
+    """The accuracy after 100 more asked labels, and the ends of its likely range.
 
     Attributes
     ----------
@@ -42,7 +43,7 @@ class AccuracyOutlook:
 
 @dataclass(frozen=True)
 class RmseOutlook:
-    """The RMSE after 100 more asked labels, and the ends of its 80% range."""
+    """The RMSE after 100 more asked labels, and the ends of its likely range."""
 
     rmse_with_100_more: float
     low: float
@@ -72,11 +73,13 @@ def accuracy_outlook(
     return AccuracyOutlook(1 - error, low, high, needed, horizon)
 
 
-def rmse_outlook(squared_error: float, n_labels: int, variance: float) -> RmseOutlook:
-    """``variance`` is that of the target."""
-    rmse = float(np.sqrt(_loss_after(squared_error, variance, n_labels, NEXT_LABELS)))
-    factor = float(np.exp(_RMSE_SPREAD / np.sqrt(n_labels)))
-    return RmseOutlook(rmse, rmse / factor, rmse * factor)
+def rmse_outlook(now: Interval, n_labels: int, variance: float) -> RmseOutlook:
+    """``variance`` is that of the target. Most of the range is doubt about the present RMSE."""
+    rmse = float(np.sqrt(_loss_after(now.estimate**2, variance, n_labels, NEXT_LABELS)))
+    if not rmse:
+        return RmseOutlook(0.0, 0.0, 0.0)
+    low, high = (rmse * (end / now.estimate) ** _RMSE_RANGE for end in (now.low, now.high))
+    return RmseOutlook(rmse, low, high)
 
 
 def _loss_after(loss: float, blind_loss: float, n_labels: int, n_more: int) -> float:
