@@ -32,6 +32,7 @@ MORE = [
 GOALS = (0.8, 0.9, 0.95)
 """The accuracies that `--min-accuracy` is asked for."""
 TUNING = [*TABLES[::2], *MORE[::2], *TEXTS, *NUMERIC]
+TUNING += ["german_credit", "more/pima", "more/soybean", "more/vehicle"]
 """The tables on which the blend's members and priors are chosen, with seeds from 100."""
 
 

@@ -12,7 +12,7 @@ from fewlabel.core import Array
 
 # Tuned with the members in `fewlabel.auto.roster`. Few steps from the prior, averaged over
 # bootstrap draws, keep a hundred noisy labels from crowning one lucky member.
-_STEPS, _LABELS_FOR_STEPS = 25, 90
+_STEPS, _LABELS_FOR_STEPS = 15, 90
 _BOOTSTRAP_DRAWS = 30
 _fit_member_sharpness = partial(fit_sharpness, prior=1.5, strength=4.0)
 _LEARNING_RATE, _STEEPEST_SLOPE = 0.5, 2.0

@@ -35,6 +35,7 @@ from fewlabel.messages import Message
 _NEARLY_LINEAR = 0.02  # a kernel this wide is almost a linear model
 _WIDEST_MANHATTAN = 100  # columns; that distance gets no help from fast matrix products
 _FEW_TEXTS = 5_000  # with more, EM settles in fewer steps
+_N_TREES = 80
 _GAUSSIAN_DIMENSIONS = 20
 _GAUSSIAN_BLANKS = 4_000  # more would only make a Gaussian's few parameters slower to fit
 _MOST_RESPONSIBILITIES = 400_000  # blank rows times classes, in one step of EM
@@ -124,37 +125,50 @@ class _MemberBuilder:
         """Columns of many kinds, of which a few usually decide the class, by thresholds."""
         views = self.prepared.views
         scaled = views.scaled("arcsinh")
-        components = views.components(scaled)
-        regions = views.regions(views.graph(components), n_steps=90)
         return [
             self._linear_model(prior=1.5),
-            self._forest(prior=4, n_trees=96),
+            self._forest(prior=2.5),
             self._gaussian_process(prior=2),
-            self._correlated_columns(views.half_ranked(scaled), prior=4, decay=0.4, noise=0.2),
-            KernelMember(id="kernel_on_3_components", view=views.leading(components, 3), decay=0.5),
-            KernelMember(id="kernel_on_wide_regions", view=regions, decay=1, prior=0.7),
-            *self._gaussian_mixtures(components, prior=0.5, tied_prior=1.5),
+            self._correlated_columns(views.half_ranked(scaled), prior=2, decay=0.4, noise=0.2),
+            *self._for_clumps(views.components(scaled), narrow_prior=0.8, mixture_prior=1),
         ]
 
     def _for_measurements(self) -> list[Member]:
         """Columns of one kind, such as pixels, in which a class is usually a clump of rows."""
         views = self.prepared.views
         components = views.components(self.prepared.natural_scale())
-        leading = views.leading(components, 3)
         smoothed = views.smoothed(views.graph(components), components, n_steps=10)
-        directions = views.unit_length(views.half_whitened(components))
-        wide = views.regions(views.graph(directions), n_steps=60)
-        narrow = views.regions(views.graph(directions, n_neighbors=5), n_steps=40)
         return [
-            self._linear_model(prior=0.5),
-            self._forest(prior=1, n_trees=48),
+            self._linear_model(prior=0.7),
+            self._forest(prior=1.5),
             self._gaussian_process(prior=2),
             self._correlated_columns(views.scaled("arcsinh"), prior=1, decay=1, noise=0.1),
-            KernelMember(id="kernel_on_3_components", view=leading, decay=0.5, prior=1.8),
             KernelMember(id="kernel_on_smoothed_columns", view=smoothed, decay=1, prior=0.6),
-            KernelMember(id="kernel_on_wide_regions", view=wide, decay=1, prior=1.5),
-            KernelMember(id="kernel_on_narrow_regions", view=narrow, decay=1, prior=1.2),
-            *self._gaussian_mixtures(components, prior=1.6, tied_prior=1),
+            *self._for_clumps(components, narrow_prior=1.3, mixture_prior=1.5),
+        ]
+
+    def _for_clumps(
+        self, components: str, narrow_prior: float, mixture_prior: float
+    ) -> list[Member]:
+        """The members that learn from the blank rows where the classes clump together."""
+        views = self.prepared.views
+        compressed = views.components(views.scaled("arcsinh"))
+        natural = views.components(self.prepared.natural_scale())
+        directions = views.unit_length(views.half_whitened(natural))
+        wide = views.regions(views.graph(compressed), n_steps=90)
+        narrow = views.regions(views.graph(directions, n_neighbors=5), n_steps=40)
+        leading = views.leading(components, 3)
+        free = QuadraticDiscriminantAnalysis(max_iter=10, tol=None)
+        tied = LinearDiscriminantAnalysis(max_iter=4, tol=None)
+        free_view, tied_view = (
+            views.leading(view, _GAUSSIAN_DIMENSIONS) for view in (components, compressed)
+        )
+        return [
+            KernelMember(id="kernel_on_3_components", view=leading, decay=0.5, prior=1.5),
+            KernelMember(id="kernel_on_wide_regions", view=wide, decay=1, prior=1.2),
+            KernelMember(id="kernel_on_narrow_regions", view=narrow, decay=1, prior=narrow_prior),
+            *self._mixture("gaussian_mixture", free_view, free, mixture_prior),
+            *self._mixture("tied_gaussian_mixture", tied_view, tied, prior=1.1),
         ]
 
     def _for_numbers(self) -> list[Member]:
@@ -163,7 +177,7 @@ class _MemberBuilder:
         whitened = views.half_whitened(views.components(self.prepared.natural_scale()))
         members = [
             self._linear_model(prior=1),
-            self._forest(prior=0.7, n_trees=64),
+            self._forest(prior=0.7),
             self._gaussian_process(prior=1.5),
             self._correlated_columns(scaled, prior=1, decay=1, noise=0.1),
             KernelMember(id="kernel_on_components", view=whitened, decay=0.3, prior=0.7),
@@ -221,13 +235,13 @@ class _MemberBuilder:
             id="linear_model", view=view, labels_only=True, prior=prior, decay=_NEARLY_LINEAR
         )
 
-    def _forest(self, prior: float, n_trees: int) -> Member:
+    def _forest(self, prior: float) -> Member:
         return ForestMember(
             id="random_forest",
             view=self.prepared.views.scaled("arcsinh"),
             labels_only=True,
             prior=prior,
-            n_trees=n_trees,
+            n_trees=_N_TREES,
             seed=self.prepared.views.seed,
             logarithmic=self.has_classes,
         )
@@ -250,15 +264,6 @@ class _MemberBuilder:
             prior=prior,
             find_relevance=partial(relevance_by_correlation, decay=decay, noise=noise),
         )
-
-    def _gaussian_mixtures(self, components: str, prior: float, tied_prior: float) -> list[Member]:
-        view = self.prepared.views.leading(components, _GAUSSIAN_DIMENSIONS)
-        free = QuadraticDiscriminantAnalysis(max_iter=10, tol=None)
-        tied = LinearDiscriminantAnalysis(max_iter=4, tol=None)
-        return [
-            *self._mixture("gaussian_mixture", view, free, prior),
-            *self._mixture("tied_gaussian_mixture", view, tied, tied_prior),
-        ]
 
     def _mixture(
         self, id: str, view: str, estimator: BaseEstimator, prior: float = 1.0
