@@ -82,7 +82,8 @@ def test_on_a_phone_in_a_browser(cli, tmp_path, classes):
     ).stdout
     seen = json.loads(html.unescape(re.findall(r"<body>(.*)</body>", dom, re.DOTALL)[0]))
 
-    assert (seen["overflow"], seen["active"], seen["requests"], seen["verdict"]) == (0, 0, 0, 3)
+    assert (seen["overflow"], seen["active"], seen["requests"]) == (0, 0, 0)
+    assert seen["verdict"] in (4, 5)  # the last is a forecast, where there is one
     assert len(seen["charts"]) == 8
     assert min(seen["charts"]) > 80
     assert any(classes[0] in cell for cell in seen["cells"])
