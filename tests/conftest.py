@@ -20,6 +20,13 @@ def _one_thread():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEWLABEL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @dataclass
 class Problem:
     """Rows with their true labels, of which only those under `known` may be shown."""

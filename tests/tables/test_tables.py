@@ -2,14 +2,17 @@ import csv
 import datetime as dt
 import gzip
 import io
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from fewlabel import InputError
-from fewlabel.tables import ReadOptions, open_table, replacing, source, write_table
+from fewlabel.tables import Edits, ReadOptions, open_table, replacing, source, write_table
 
 CHINESE = "名稱,顏色,價格\n西瓜,青綠,12\n蘋果,紅色,8\n香蕉很甜,黃色,5\n葡萄不好吃,紫色,20\n"
 
@@ -30,7 +33,19 @@ def test_chinese_in_any_encoding(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Temperature (°C)", "cp1252"), ("Café à Zürich", "cp1252"), ("这个菜很好吃", "gbk")],
+    [
+        ("Temperature (°C)", "cp1252"),
+        ("Café à Zürich", "cp1252"),
+        ("这个菜很好吃", "gbk"),
+        *((text, "cp1252") for text in ("£12", "m³", "½ ¼", "Müller m³", "cœur très")),
+        *((text, "gbk") for text in ("男 女", "优 良 差", "好评 差评", "正常 异常")),
+        ("정상 지연", "cp949"),
+        ("вовремя опоздал", "cp1251"),
+        ("przesyłka spóźniona", "cp1250"),
+        ("とても良い商品です", "euc_jp"),
+        ("plain", "utf-16-le"),
+        ("西瓜", "utf-16-be"),
+    ],
 )
 def test_a_few_late_characters_decide_the_encoding(tmp_path, text, encoding):
     (tmp_path / "t.csv").write_bytes(("a,b\n" + "1,2\n" * 80_000 + f"{text},3\n").encode(encoding))
@@ -103,33 +118,6 @@ def test_empty_cells_between_spaces_can_be_read_again(tmp_path):
     assert open_table(out).read().row(0) == ("1", "2", None, "x")
 
 
-def test_workbook_cells_keep_their_types_and_losses_are_named(tmp_path):
-    book = openpyxl.Workbook()
-    rows = [
-        ("id", "when", "mixed"),
-        ("007", dt.datetime(2024, 3, 1), 1.5),
-        (None,) * 3,
-        ("1" * 18, None, "n/a"),
-    ]
-    for row in rows:
-        book.active.append(row)
-    book.active["B4"] = "=1+1"
-    book.active["A2"].comment = openpyxl.comments.Comment("check", "")
-    book.create_sheet("Notes").append(["keep me"])
-    book.save(tmp_path / "t.xlsx")
-    assert {notice.code for notice in open_table(tmp_path / "t.xlsx").notices} == {
-        "formulas",
-        "other_sheets",
-        "comments",
-    }
-    assert (
-        list(openpyxl.load_workbook(copied(tmp_path / "t.xlsx", "out.xlsx")).active.values) == rows
-    )
-    assert open_table(tmp_path / "t.xlsx", ReadOptions(sheet="notes")).headers == {
-        "keep me": "keep me"
-    }
-
-
 @pytest.mark.parametrize(
     "text", ["=1+1", "+cmd|x", "@SUM(A1)", "-2+3", "{=1}", "<r>x</r>", "mailto:a@example.org"]
 )
@@ -163,7 +151,10 @@ def test_json_lines_and_parquet_come_back_the_same(tmp_path):
         ("t.csv", b'a,b\n1,"' + b"x" * 1_000_001 + b'"\n', "1,000,000"),
         ("t.csv.gz", gzip.compress(b"a,b\n1,2\n")[:-9], "Cannot read"),
         ("t.xlsx", b"a,b", "workbook"),
-        ("t.xls", b"", "format"),
+        ("t.xls", b"", "workbook"),
+        ("t.zip", b"", "format"),
+        ("t.csv", b"a,b,label\n1,x,\n2,y,p\n3,late, wet,\n4,z,\n", "Row 4"),
+        ("t.json", b"[{},\n3]", "Line 2"),
         ("t.parquet", b"PAR1", "Parquet"),
         ("t.jsonl", b"{}\n[1]\n", "Line 2"),
     ],
@@ -175,18 +166,15 @@ def test_bad_files_name_the_cause(tmp_path, name, content, words):
         open_table(tmp_path / name).read()
 
 
-@pytest.mark.parametrize(
-    ("trouble", "raised"),
-    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(28, "No space left"), InputError)],
-)
+@pytest.mark.parametrize("trouble", [KeyboardInterrupt(), OSError(28, "No space left")])
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet", "out.jsonl.gz"])
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(table, name, trouble, raised):
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(table, name, trouble):
     def batches():
         yield open_table(table).read()
         raise trouble
 
     table.with_name(name).write_text("old")
-    with pytest.raises(raised):
+    with pytest.raises(type(trouble)):
         write_table(table.with_name(name), batches(), open_table(table))
     assert {path.name for path in table.parent.iterdir()} == {"t.csv", name}
     assert table.with_name(name).read_text() == "old"
@@ -198,3 +186,60 @@ def test_a_private_file_stays_private(table):
     with replacing(table) as stream:
         stream.write(b"new")
     assert table.stat().st_mode == before
+
+
+CLEAN = [("A1", "5", "fine"), ("A2", "6", None), ("A3", "7", "late"), ("A4", "8", None)]
+SAVED = {
+    "a tab after quotes": 'id,n,y\n"A1"\t,5,fine\n"A2"\t,6,\n"A3"\t,7,late\n"A4"\t,8,\n',
+    "a space after quotes": 'id;n;y\n"A1" ;5;"fine" \n"A2" ;6;\n"A3" ;7;late\n"A4" ;8;\n',
+    "row names": '"id" "n" "y"\n"1" A1 5 fine\n"2" A2 6 ""\n"3" A3 7 late\n"4" A4 8 ""\n',
+    "a declared separator": "sep=^\nid^n^y\nA1^5^fine\nA2^6^\nA3^7^late\nA4^8^\n",
+    "closing delimiters": "id,n,y\nA1,5,fine,\nA2,6,,\nA3,7,late,\nA4,8,,\n",
+    "a group title": "id,size,,y\n,n,m,\nA1,5,0,fine\nA2,6,0,\nA3,7,0,late\nA4,8,0,\n",
+}
+
+
+@pytest.mark.parametrize("kind", SAVED)
+def test_text_as_programs_export_it(tmp_path, kind):
+    (tmp_path / "t.csv").write_text(SAVED[kind])
+    for path in (tmp_path / "t.csv", copied(tmp_path / "t.csv", "out.csv")):
+        frame = open_table(path).read().select(pl.col("id", "n", "y").str.strip_chars())
+        assert frame.drop_nulls("id").rows() == CLEAN
+
+
+@pytest.mark.parametrize("delimiter", "\t,")
+@pytest.mark.parametrize("n_before", [0, 100])
+def test_stray_quotes_swallow_no_rows(tmp_path, delimiter, n_before):
+    notes = ["plain"] * n_before + ['"so I said', "plain", 'a box of 12"', "plain"]
+    lines = (f"1{delimiter}{note}{delimiter}2\n" for note in ["note", *notes])
+    (tmp_path / "t.txt").write_text("".join(lines))
+    assert open_table(tmp_path / "t.txt").read()["note"].to_list() == notes
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.json"])
+def test_json_keeps_its_text(tmp_path, name):
+    record = '{"a":1.10, "b":1E3,"c":0.12345678901234567890, "d":"\\u00e9\\ud83d","old":1}'
+    (tmp_path / name).write_text(record if name == "t.jsonl" else f"[\n  {record}\n]")
+    table, out = open_table(tmp_path / name), tmp_path / f"o{name}"
+    assert table.read()["d"][0] == "é\ufffd"
+    write_table(out, [table.read().with_columns(new=2)], table)
+    assert record[:-1] + ', "new": 2}' in out.read_text()
+    write_table(out, [table.read().drop("old")], table, Edits(replaced=["old"]))
+    assert (
+        '{"a":1.10, "b":1E3, "c":0.12345678901234567890, "d":"\\u00e9\\ud83d"}' in out.read_text()
+    )
+
+
+def test_parquet_keeps_its_schema(tmp_path):
+    fields = [
+        pa.field("money", pa.decimal128(9, 2), nullable=False, metadata={"unit": "CNY"}),
+        pa.field("huge", pa.decimal256(50, 3)),
+        pa.field("kind", pa.dictionary(pa.int32(), pa.string())),
+        pa.field("tags", pa.map_(pa.string(), pa.int8())),
+    ]
+    row = {"money": Decimal("1.50"), "huge": Decimal(10**40), "kind": "a", "tags": [("k", 1)]}
+    schema = pa.schema(fields, {"owner": "sales"})
+    pq.write_table(pa.Table.from_pylist([row], schema), tmp_path / "t.parquet")
+    before = pq.read_table(tmp_path / "t.parquet")
+    after = pq.read_table(copied(tmp_path / "t.parquet", "out.parquet", new=pl.lit(1)))
+    assert after.drop_columns("new").equals(before, check_metadata=True)

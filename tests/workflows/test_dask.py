@@ -74,7 +74,7 @@ def test_a_cluster_equals_the_local_run_even_if_a_worker_dies(cli, fill, parts, 
 
     def kill_halfway():
         for _ in range(60_000):
-            if 10 <= len(list(Path().glob(".fewlabel-*/draft/*.parquet"))) < 55:
+            if 10 <= len(list(Path().glob(".fewlabel-*/[0-9]*.parquet"))) < 55:
                 workers[0].kill()
                 return True
             time.sleep(0.001)

@@ -126,6 +126,10 @@ def with_labels(customers, labels, blank=None):
         (["a", "b"], "N/A", [], ["a", "b"], "blank_words"),
         (["NA", "EU"], None, ["--blank", ""], ["EU", "NA"], None),
         (["0", "2"], "-1", ["--blank=-1"], ["0", "2"], None),
+        (["a", "b"], "-", [], ["a", "b"], "blank_words"),
+        (["+", "-"], None, [], ["+", "-"], None),
+        (["a", "b"], "#REF!", ["--blank", "x"], ["a", "b"], None),
+        (['["a"]', "['b']"], "[]", [], ["a", "b"], None),
         (["-1", "1"], "？", [], ["-1", "1"], None),
     ],
 )
@@ -140,6 +144,7 @@ def test_labels_as_people_type_them(fill, customers, labels, blank, flags, class
     [
         ([], None, "--start"),
         (["NA", "EU"], None, "--blank NA"),
+        (["a", "b", "-"], None, "--blank -"),
         (["0", "2"], "-1", "--blank=-1"),
         ([f"ticket {n}" for n in range(60)], None, "differ"),
     ],

@@ -164,15 +164,6 @@ def test_rounds_learn_numbers(cli):
     assert np.sqrt(((out["y_filled"] - truth) ** 2).mean()) < 0.25 * truth.std()
 
 
-def test_class_codes_that_were_predicted_well_stay_classes(fill):
-    codes = np.tile([5, 6, 7, 9, 10, 11, 13, 14], 30)
-    X = np.random.default_rng(0).normal(size=(15, 4))[codes] + np.arange(240)[:, None] % 7 / 99
-    labels = pl.Series(codes).set(pl.Series(np.arange(240) >= 24), None)
-    pl.DataFrame(X, orient="row").with_columns(status=labels).write_csv("t.csv")
-    assert fill("t.csv")["task"] == "regression"
-    assert fill(fill("t.csv", "--task", "classification")["output"])["task"] == "classification"
-
-
 def test_with_one_class_it_claims_nothing_and_asks_for_other_rows(cli, customers):
     stays = (pl.col("truth") == "stays") & pl.col("status").is_not_null()
     customers.with_columns(status=pl.when(stays).then("status")).drop("truth").write_csv("t.csv")

@@ -26,9 +26,10 @@ class Duplicates:
     @classmethod
     def of(cls, parsed: Parsed) -> Self:
         word_sums = parsed.words @ np.random.default_rng(0).random(parsed.words.shape[1])
-        packed_flags = np.packbits(parsed.indicators.astype(bool), axis=1)
-        cells = np.column_stack([parsed.numbers, packed_flags, word_sums])
-        hashes = pl.DataFrame(cells, orient="row").hash_rows().to_numpy()
+        cells = pl.DataFrame(np.column_stack([parsed.numbers, word_sums]), orient="row")
+        packed = np.packbits(parsed.indicators.astype(bool, copy=False), axis=1)
+        flags = (pl.Series(f"flags {at}", byte) for at, byte in enumerate(packed.T))
+        hashes = cells.with_columns(flags).hash_rows().to_numpy()
         _, first_by_hash, hash_ids = np.unique(hashes, return_index=True, return_inverse=True)
         first_rows, ids = np.unique(first_by_hash[hash_ids], return_inverse=True)
         return cls(ids, first_rows)

@@ -59,13 +59,14 @@ class Fit:
         members = choose_members(prepared, labels, estimator)
         validation = Validation.of(prepared, labels, splitting)
         steps: list[Step] = []
+        n_levels = prepared.parsed.indicators.shape[1]
         held_out, final_scores = [], []
         for number, member in enumerate(members, start=1):
             X = prepared.views[member.view]
             fitted = member.fit(X, labels)
             steps += member.steps(fitted)
             held_out.append(validation.held_out(member, fitted, X, labels))
-            final_scores.append(in_batches(fitted, X, prepared.views.n_jobs))
+            final_scores.append(in_batches(fitted, X, prepared.views.n_jobs, n_levels))
             progress("Trying the methods", number / len(members))
 
         sample = _sample_of_blanks(prepared, is_blank)

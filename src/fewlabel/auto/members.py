@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 
 from fewlabel.auto.class_shares import ClassShares
+from fewlabel.auto.compact import as_stored
 from fewlabel.auto.forest import fit_forest
 from fewlabel.auto.freeze import floored, freeze
 from fewlabel.auto.kernel_ridge import fit_kernel_ridge
@@ -130,11 +131,11 @@ class EstimatorMember(Member):
     floor: float = 1e-6
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
-        fitted = self._copy_for(labels).fit(X, labels.values)
+        fitted = self._copy_for(labels).fit(as_stored(X), labels.values)
         return FittedMember(freeze(fitted, self.floor))
 
     def score_fold(self, X: Matrix, labels: LabelSet, fold: Fold) -> Array:
-        estimator = self._copy_for(labels.hide_all_but(fold[0]))
+        X, estimator = as_stored(X), self._copy_for(labels.hide_all_but(fold[0]))
         if not is_classifier(estimator):
             return out_of_fold(estimator, X, labels.values, [fold], transductive=True)[:, None]
         codes = np.arange(len(labels.classes), dtype=float)

@@ -16,7 +16,7 @@ from fewlabel.core import Array, Data, Matrix
 from fewlabel.features import Encoding, Parsed
 from fewlabel.features.embeddings import Embedding, model_folder
 
-_BATCH_ROWS = 2_048
+_BATCH_ROWS, _BATCH_CELLS = 2_048, 2_000_000
 _BATCHES_PER_THREAD = 2  # fewer do not pay for starting it
 
 
@@ -67,7 +67,8 @@ class Model:
 
     def predict(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
         """Class probabilities or numbers."""
-        return in_batches(self._predict, X, n_jobs)
+        width = self.encoding.n_levels if self.encoding else 1
+        return in_batches(self._predict, X, n_jobs, width)
 
     def with_encoder(self, name: str | None) -> Self:
         """The model with its sentence encoder at hand: the named one, fetched, or else its own."""
@@ -87,11 +88,19 @@ class Model:
         return self.blend(np.array([values[member] for member in self.members]))
 
 
-def in_batches(predict: Callable[[Data], Array], X: Data, n_jobs: int | None) -> Array:
+def batch_slices(n_rows: int, width: int = 1) -> list[slice]:
+    """Batches of one size, which is smaller where a row is ``width`` numbers wide."""
+    size = min(_BATCH_ROWS, max(_BATCH_CELLS // max(width, 1), 1))
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def in_batches(
+    predict: Callable[[Data], Array], X: Data, n_jobs: int | None, width: int = 1
+) -> Array:
     """``predict(X)`` on threads. The batches have one size, so the threads change no digit."""
-    batches = [X[start : start + _BATCH_ROWS] for start in range(0, X.shape[0], _BATCH_ROWS)]
+    batches = batch_slices(X.shape[0], width)
     n_threads = min(effective_n_jobs(n_jobs), len(batches) // _BATCHES_PER_THREAD)
     if n_threads <= 1:
-        return np.concatenate([predict(batch) for batch in batches])
+        return np.concatenate([predict(X[rows]) for rows in batches])
     with ThreadPoolExecutor(n_threads) as pool:
-        return np.concatenate(list(pool.map(predict, batches)))
+        return np.concatenate(list(pool.map(lambda rows: predict(X[rows]), batches)))

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_svd
 
+from fewlabel.auto.compact import CompactView, as_stored
 from fewlabel.auto.duplicates import Duplicates
 from fewlabel.auto.model import Step
 from fewlabel.auto.operations import HalfRanks, Joined, Linear, Operation, UnitLength, Words
@@ -19,6 +20,7 @@ from fewlabel.graph.smoother import smooth
 from fewlabel.graph.weights import Neighborhoods
 
 _FITTING_ROWS = 20_000  # enough to find the directions of a projection
+_MOST_DENSE_INDICATORS = 10_000_000  # rows times levels
 _WIDEST_COVARIANCE = 1_000
 _N_NEIGHBORS = 10
 _N_TOPICS = 50
@@ -55,6 +57,13 @@ class Views:
         self._values[step.name] = value
 
     def scaled(self, scaling: Scaling) -> str:
+        n_rows, n_levels = self.parsed.indicators.shape
+        if scaling not in self and n_rows * n_levels > _MOST_DENSE_INDICATORS:
+            scaler = Scaler.fit(self.parsed, scaling)
+            view = CompactView.from_batches(
+                lambda rows: scaler(self.parsed.take(rows)), n_rows, n_levels
+            )
+            self.add(Step(scaling, scaler, ("parsed",)), view)
         return self._derive(scaling, lambda: Scaler.fit(self.parsed, scaling), "parsed")
 
     def words(self) -> str:
@@ -64,10 +73,19 @@ class Views:
         """A scaled view, with each number halfway to its rank."""
         n_numbers = self.parsed.numbers.shape[1]
 
-        def fit() -> HalfRanks:
-            return HalfRanks.fit(self._fitting_rows(source)[:, :n_numbers])
+        name, view = f"{source}/half_ranked", self[source]
+        if not n_numbers:
+            return source
 
-        return self._derive(f"{source}/half_ranked", fit, source) if n_numbers else source
+        def fit() -> HalfRanks:
+            numbers = self._fitting_rows(source)[:, :n_numbers]
+            return HalfRanks.fit(numbers.toarray() if sparse.issparse(numbers) else numbers)
+
+        if name not in self and isinstance(view, CompactView):
+            operation = fit()
+            ranked = CompactView.from_batches(lambda rows: operation(view[rows]), *view.shape)
+            self.add(Step(name, operation, (source,)), ranked)
+        return self._derive(name, fit, source)
 
     def unit_length(self, source: str) -> str:
         return self._derive(f"{source}/unit", UnitLength, source)
@@ -80,7 +98,7 @@ class Views:
 
         def fit() -> Linear:
             X = self._fitting_rows(source)
-            if not np.ptp(X, axis=0).any():
+            if not (X.max(axis=0) - X.min(axis=0)).max():
                 return Linear.through_origin(np.zeros((X.shape[1], 1)))
             solver = "covariance_eigh" if X.shape[1] <= _WIDEST_COVARIANCE else "auto"
             pca = PCA(min(most, *X.shape), svd_solver=solver, random_state=self.seed).fit(X)
@@ -178,10 +196,10 @@ class Views:
     def _derive(self, name: str, fit: Callable[[], Operation], *sources: str) -> str:
         if name not in self:
             operation = fit()
-            value = operation(*(self[source] for source in sources))
+            value = operation(*(as_stored(self[source]) for source in sources))
             self.add(Step(name, operation, sources), value)
         return name
 
     def _fitting_rows(self, source: str) -> Matrix:
-        X = self[source]
+        X = as_stored(self[source])
         return X[:: X.shape[0] // _FITTING_ROWS + 1]

@@ -20,14 +20,15 @@ File = Annotated[
     Path,
     Argument(
         metavar="FILE",
-        help="CSV, TSV, .xlsx, Parquet (a file or a folder) or JSON Lines.",
+        help="CSV, TSV, a workbook, Parquet (a file or a folder) or JSON.",
         show_default=False,
     ),
 ]
 Label = Annotated[str, option("--label", "COL", "The column that holds the labels.")]
 ExactLabels = Annotated[bool, option("--exact-labels", None, "Keep 'Spam' and 'spam' apart.")]
 Task = Annotated[
-    str | None, option("--task", "TASK", "classification or regression, if it is misjudged.")
+    str | None,
+    option("--task", "TASK", "classification or regression, for labels that are numbers."),
 ]
 Embed = Annotated[
     str | None,

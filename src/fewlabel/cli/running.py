@@ -19,6 +19,8 @@ from fewlabel.messages import Message, printable
 if TYPE_CHECKING:
     from fewlabel.report.result import Result
 
+_ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+
 
 def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: Any) -> None:
     """Call a workflow with the arguments that were given, and print the result."""
@@ -26,12 +28,11 @@ def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: A
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack Chinese
     _limit_threads(running.jobs)
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         keywords = {name: value for name, value in arguments.items() if value is not None}
         for group in (running, *groups):
             keywords |= group.keywords()
-        with _progress(running.quiet) as progress:
+        with _interruptible(), _progress(running.quiet) as progress:
             function = getattr(import_module("fewlabel.workflows"), workflow)
             result = function(**keywords, progress=progress)
     except (InputError, OSError) as error:
@@ -43,8 +44,6 @@ def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: A
     except KeyboardInterrupt:
         echo("Stopped; no partial file was left.", err=True)
         raise Exit(130) from None
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     if running.json:
         echo(json.dumps(result.to_json(), indent=2))
     elif running.quiet:
@@ -52,6 +51,19 @@ def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: A
             echo(f"Note: {printable(notice.message)}", err=True)
     else:
         _print_summary(result)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """A request to end, or a closed terminal, cleans up as Ctrl-C does. Not so under nohup."""
+    endings = [getattr(signal, name) for name in _ENDINGS if hasattr(signal, name)]
+    heeded = [ending for ending in endings if signal.getsignal(ending) != signal.SIG_IGN]
+    previous = {ending: signal.signal(ending, signal.default_int_handler) for ending in heeded}
+    try:
+        yield
+    finally:
+        for ending, handler in previous.items():
+            signal.signal(ending, handler)
 
 
 def _limit_threads(jobs: int) -> None:

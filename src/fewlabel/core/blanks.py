@@ -10,6 +10,7 @@ from fewlabel.core.rows import Array, Data
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 
+_LARGEST_TARGET = 1e30  # so that the variance of squared errors cannot overflow
 MAX_CLASSES = 1_000
 """The most classes or clusters that a command takes."""
 
@@ -170,6 +171,8 @@ def read_numbers(y: Data, missing_label: object = "auto") -> Array:
         raise InputError(Message("target_not_numeric", cause=str(error))) from error
     if np.isinf(numbers).any():
         raise InputError(Message("infinite_target"))
+    if (too_large := np.abs(numbers) > _LARGEST_TARGET).any():
+        raise InputError(Message("huge_target", value=numbers[too_large][0], most=_LARGEST_TARGET))
     return numbers
 
 

@@ -162,7 +162,7 @@ def is_all_text(X: Data, roles: Mapping[str, str] | None = None) -> bool:
     if sparse.issparse(X):
         return bool(X.min() >= 0)
     frame = as_frame(X)
-    columns = ColumnDetector(None, None).detect(
+    columns = ColumnDetector(None, None, keeps_unique=False).detect(
         frame.gather_every(len(frame) // 2_000 + 1), roles or {}
     )
     return {column.role for column in columns} - {"ignored"} == {"text"}

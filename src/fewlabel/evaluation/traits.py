@@ -41,8 +41,8 @@ def find_traits(
         # Stems and the shapes of numbers are for the model; people want whole words.
         highs += ["" if term[-1] in "-#" else f"“{term}”" for term in text.vocabulary]
 
-    numbers = Scaler.fit(parsed)(parsed)[:, : parsed.numbers.shape[1]]
-    blocks = [numbers, parsed.indicators.astype(float), parsed.words]
+    numbers = Scaler.fit(parsed).numbers(parsed)
+    blocks = [numbers, sparse.csr_array(parsed.indicators, dtype=float), parsed.words]
     n = len(groups)
     members = sparse.csr_array((np.ones(n), (groups, np.arange(n))), (n_groups, n))
     shares = members.sum(axis=1)[:, None] / n

@@ -84,10 +84,13 @@ class CategoryColumn:
     def read(self, cells: pl.Series) -> Array:
         keys = level_keys(without_zero_decimals(pl.Series(self.levels)))
         is_first = keys.is_first_distinct()  # of spellings that a model file may list apart
-        codes = level_keys(levels_of(cells)).replace_strict(
+        texts = as_text(cells).fill_null("")
+        spellings = texts.unique()
+        codes = level_keys(levels_of(spellings)).replace_strict(
             keys.filter(is_first), is_first.arg_true(), default=len(keys)
         )
-        return np.asarray(np.equal.outer(codes.to_numpy(), range(len(keys))))
+        by_row = texts.replace_strict(spellings, codes, return_dtype=pl.Int64).to_numpy()
+        return np.asarray(np.equal.outer(by_row, range(len(keys))))
 
 
 def levels_of(cells: pl.Series) -> pl.Series:
@@ -140,6 +143,9 @@ class Parsed:
     indicators: Array
     words: Matrix
 
+    def take(self, rows: slice) -> "Parsed":
+        return Parsed(self.numbers[rows], self.indicators[rows], self.words[rows])
+
 
 @dataclass(frozen=True)
 class Encoding:
@@ -163,6 +169,11 @@ class Encoding:
         """The names of the columns that are not ignored."""
         return [column.name for column in self.columns if column.role != "ignored"]
 
+    @property
+    def n_levels(self) -> int:
+        """The number of indicators, of all category columns together."""
+        return sum(len(column.levels) for column in self.of_kind(CategoryColumn))
+
     def select(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The used columns, found by name whatever their order, letter case or padding."""
         names = {name.strip().casefold(): name for name in frame.columns}
@@ -180,10 +191,13 @@ class Encoding:
         """Read the used columns of ``frame``."""
         cells, n = self.select(frame).to_dict(), len(frame)
         numbers = [column.read(cells[column.name]) for column in self.numeric]
-        flags = [column.read(cells[column.name]) for column in self.of_kind(CategoryColumn)]
+        indicators, start = np.empty((n, self.n_levels), dtype=bool), 0
+        for column in self.of_kind(CategoryColumn):
+            indicators[:, start : start + len(column.levels)] = column.read(cells[column.name])
+            start += len(column.levels)
         words = [column.read(cells[column.name]) for column in self.of_kind(TextColumn)]
         return Parsed(
             np.hstack([np.empty((n, 0)), *numbers]),
-            np.hstack([np.empty((n, 0), dtype=bool), *flags]),
+            indicators,
             normalize(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
         )

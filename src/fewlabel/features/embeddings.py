@@ -1,8 +1,6 @@
 """Sentence embeddings from an ONNX encoder, with the vectors cached on disk."""
 
 import hashlib
-import os
-import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,12 +13,14 @@ import polars as pl
 from sklearn.preprocessing import normalize
 
 from fewlabel.core import Array
+from fewlabel.core.cache import open_cache
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_text
 from fewlabel.messages import Message
 
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
+_CACHE_TABLE = "vectors (key BLOB PRIMARY KEY, vector BLOB)"
 _BATCH = 32
 
 
@@ -86,7 +86,7 @@ class SentenceEncoder:
     def embed(self, texts: Sequence[str], progress: Callable[[float], None] | None) -> Array:
         """Vectors of length one. The cache holds hashes of the texts, not the texts."""
         keys = {text: self._key(text) for text in texts}
-        with closing(_open_cache()) as store:
+        with closing(open_cache("embeddings.sqlite", _CACHE_TABLE)) as store:
             find = "SELECT vector FROM vectors WHERE key = ?"
             rows = ((text, store.execute(find, (key,)).fetchone()) for text, key in keys.items())
             vectors = {text: row[0] for text, row in rows if row}
@@ -120,17 +120,3 @@ class SentenceEncoder:
 
 
 _open = cache(SentenceEncoder)
-
-
-def _open_cache() -> sqlite3.Connection:
-    import platformdirs
-
-    folder = Path(os.environ.get("FEWLABEL_CACHE") or platformdirs.user_cache_dir("fewlabel"))
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        store = sqlite3.connect(folder / "embeddings.sqlite", timeout=60)
-        store.execute("PRAGMA synchronous = OFF")
-        store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(Message("cache_unusable", folder=folder, cause=str(error))) from error
-    return store

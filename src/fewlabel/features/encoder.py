@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.errors import InputError, Notice
 from fewlabel.features.columns import CategoryColumn, Encoding, IgnoredColumn, TextColumn
-from fewlabel.features.frame import as_frame, has_names
+from fewlabel.features.frame import as_frame, has_names, plain_name
 from fewlabel.features.roles import ColumnDetector
 from fewlabel.features.scaling import Scaler
 from fewlabel.messages import Message
@@ -44,11 +44,16 @@ def read_table(estimator: BaseEstimator, X: Data, *, reset: bool) -> pl.DataFram
 
 
 def decide_encoding(
-    frame: pl.DataFrame, roles: Mapping[str, str], decimal: str | None, day_first: bool | None
+    frame: pl.DataFrame,
+    roles: Mapping[str, str],
+    decimal: str | None,
+    day_first: bool | None,
+    *,
+    keeps_unique: bool = False,
 ) -> tuple[Encoding, list[Notice]]:
     """Decide every column's role and spelling, and say what was doubtful."""
-    detector = ColumnDetector(decimal, day_first)
-    encoding = Encoding(detector.detect(frame, roles))
+    detector = ColumnDetector(decimal, day_first, keeps_unique)
+    encoding = Encoding(detector.detect(frame, {plain_name(n): role for n, role in roles.items()}))
     if not encoding.used:
         reasons = [
             Message("ignored_column", column=column.name, reason=column.reason)
@@ -110,7 +115,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Decide each column's role, spelling and scale."""
         frame = read_table(self, X, reset=True)
         self.encoding_, self.notices_ = decide_encoding(
-            frame, self.roles or {}, self.decimal, self.day_first
+            frame, self.roles or {}, self.decimal, self.day_first, keeps_unique=True
         )
         self.columns_ = self.encoding_.roles
         self.scaler_ = Scaler.fit(self.encoding_.parse(frame))

@@ -1,7 +1,7 @@
 """Any table as a Polars frame, and any cell as trimmed text."""
 
 import re
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import narwhals as nw
 import numpy as np
@@ -12,9 +12,29 @@ from fewlabel.core import Array, Data, is_missing
 
 _Text = TypeVar("_Text", str, pl.Series)
 
+ERROR_CELL = r"^(?:#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|ERROR!)|Err:\d{3})$"
+"""What a spreadsheet shows for a formula that failed."""
+
 _MISSING_WORDS = ["", "?", "？", "na", "n/a", "#n/a", "nan", "null"]
+_SURROGATE = re.compile("[\ud800-\udfff]")
 # A whole number with zeros for decimals. Three zeros after a comma are more likely thousands.
 _WHOLE_NUMBER = r"^(-?\d+)(?:\.0+|,0{1,2}|,0{4,})$"
+
+
+def valid_text(text: str) -> str:
+    """Text with a replacement mark for each lone surrogate, which no file can hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def plain_name(name: str) -> str:
+    """A column's name, in a form that Polars does not take for a pattern of names.
+
+    >>> plain_name("^x$"), plain_name("*"), plain_name("x")
+    ('＾x$', '＊', 'x')
+    """
+    if name == "*":
+        return "＊"
+    return "＾" + name[1:] if name.startswith("^") and name.endswith("$") else name
 
 
 def has_names(X: Data) -> bool:
@@ -25,11 +45,13 @@ def has_names(X: Data) -> bool:
 def as_frame(X: Data) -> pl.DataFrame:
     """A dataframe, a 2-D array or a list of texts as a Polars frame."""
     if isinstance(X, pl.DataFrame):
-        return X
+        names = list(map(plain_name, X.columns))
+        return X if names == X.columns else pl.DataFrame(list(map(pl.Series.alias, X, names)))
     table = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(table, nw.DataFrame):
-        columns = table.iter_columns()
-        return pl.DataFrame([_from_narwhals(column).alias(str(column.name)) for column in columns])
+        names = [plain_name(valid_text(str(name))) for name in table.columns]
+        columns = map(_from_narwhals, table.iter_columns())
+        return pl.DataFrame(list(map(pl.Series.alias, columns, names)))
     array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
     if array.ndim == 1 and any(isinstance(value, str) for value in array):
         array = array[:, None]
@@ -49,9 +71,8 @@ def _from_array(values: Array) -> pl.Series:
     if values.dtype.kind in "iubf":
         return pl.Series(values.astype(float) if values.dtype.kind == "f" else values)
     missing = is_missing(values)
-    return pl.Series(
-        [None if m else str(v) for v, m in zip(values, missing, strict=True)], dtype=pl.String
-    )
+    texts = [None if m else valid_text(str(v)) for v, m in zip(values, missing, strict=True)]
+    return pl.Series(texts, dtype=pl.String)
 
 
 def without_zero_decimals(text: _Text) -> _Text:
@@ -74,15 +95,31 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Datetime:
         return column.cast(pl.String).str.replace(r"(?: 00:00:00)?\.0+$", "")
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
-        texts = [None if value is None else str(value) for value in column.to_list()]
+        texts = [None if value is None else str(value) for value in python_values(column)]
         return pl.Series(column.name, texts, dtype=pl.String)
     return column.cast(pl.String)
+
+
+def python_values(column: pl.Series) -> list[Any]:
+    """The cells as objects. Dates are text, since Python's own end with the year 9999."""
+    if column.dtype in (pl.Date, pl.Datetime):
+        return as_text(column).to_list()
+    return column.cast(_with_dates_as_text(column.dtype)).to_list()
+
+
+def _with_dates_as_text(dtype: Any) -> Any:
+    if isinstance(dtype, pl.Struct):
+        return pl.Struct({field.name: _with_dates_as_text(field.dtype) for field in dtype.fields})
+    if isinstance(dtype, pl.List | pl.Array):
+        return pl.List(_with_dates_as_text(dtype.inner))
+    return pl.String if dtype in (pl.Date, pl.Datetime) else dtype
 
 
 def clean_text(column: pl.Series) -> pl.Series:
     """The cells as trimmed text, with null wherever they spell a missing value."""
     text = as_text(column).str.strip_chars()
-    return text.set(text.str.to_lowercase().is_in(_MISSING_WORDS).fill_null(False), None)
+    is_gap = text.str.to_lowercase().is_in(_MISSING_WORDS) | text.str.contains(ERROR_CELL)
+    return text.set(is_gap.fill_null(False), None)
 
 
 def as_key(column: pl.Series) -> pl.Series:

@@ -28,6 +28,7 @@ from fewlabel.messages import Message
 ROLES = ("number", "category", "date", "text", "ignored")
 MAX_LEVELS = 100
 IDENTIFIER = "an ID or row number"
+_FEW_TEXTS = 200
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial)\W*$|^(?:id|unnamed)[\W_])"
@@ -36,11 +37,16 @@ _ID_NAME = re.compile(
 
 
 class ColumnDetector:
-    """Decides the columns of one table, and gathers what the user should hear about them."""
+    """Decides the columns of one table, and gathers what the user should hear about them.
 
-    def __init__(self, decimal: str | None, day_first: bool | None) -> None:
+    A word or category of one row links it to no other, and may be a name or a phone number.
+    Such are kept only with ``keeps_unique``, and only in a small table.
+    """
+
+    def __init__(self, decimal: str | None, day_first: bool | None, keeps_unique: bool) -> None:
         check_decimal_mark(decimal)
         self.decimal, self.day_first = decimal, day_first
+        self._keeps_unique = keeps_unique
         self.notices: list[Notice] = []
 
     def detect(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> tuple[Column, ...]:
@@ -73,7 +79,9 @@ class ColumnDetector:
             return self._number(present)
         if role == "date":
             return self._date(present)
-        return _text(cells) if role == "text" else _category(cells)
+        if role == "text":
+            return _text(cells, self._keeps_unique)
+        return _category(cells, self._keeps_unique)
 
     def _role(self, present: pl.Series) -> str:
         if present.dtype in (pl.Date, pl.Datetime):
@@ -209,22 +217,23 @@ def _is_prose(present: pl.Series) -> bool:
     return bool(np.mean(words + characters / 2) >= 1.75)
 
 
-def _category(cells: pl.Series) -> Column:
+def _category(cells: pl.Series, keeps_unique: bool) -> Column:
     counts = levels_of(cells).alias("level").value_counts()
     counts = counts.sort(["count", "level"], descending=[True, False])
     spellings = counts.group_by(level_keys(counts["level"]).alias("key"), maintain_order=True)
     counts = spellings.agg(pl.first("level"), pl.sum("count")).sort(
         "count", descending=True, maintain_order=True
     )
-    if len(counts) > MAX_LEVELS:
+    if len(counts) > MAX_LEVELS or not keeps_unique:
         counts = counts.filter(pl.col("count") > 1).head(MAX_LEVELS)
     if counts.is_empty():
         return IgnoredColumn(cells.name, "without a repeated value")
     return CategoryColumn(cells.name, tuple(counts["level"]))
 
 
-def _text(cells: pl.Series) -> Column:
-    frequencies = learn_vocabulary(as_text(cells).fill_null("").to_list())
+def _text(cells: pl.Series, keeps_unique: bool) -> Column:
+    fewest_texts = 1 if keeps_unique and len(cells) < _FEW_TEXTS else 2
+    frequencies = learn_vocabulary(as_text(cells).fill_null("").to_list(), fewest_texts)
     if not frequencies:
         return IgnoredColumn(cells.name, "without a repeated word")
     idf = 1 + np.log((1 + len(cells)) / (1 + np.array(list(frequencies.values()))))

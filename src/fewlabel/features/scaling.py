@@ -48,14 +48,16 @@ class Scaler:
         return cls(median, spread, kind == "arcsinh", values.mean(axis=0), scale, flagged)
 
     def __call__(self, parsed: Parsed) -> Array:
-        missing = np.isnan(parsed.numbers)
-        values = (
-            np.where(missing, 0, np.clip(parsed.numbers, -_HUGE, _HUGE) - self.median) / self.spread
-        )
+        flags = np.isnan(parsed.numbers[:, self.flagged])
+        return np.hstack([self.numbers(parsed), flags, parsed.indicators], dtype=float)
+
+    def numbers(self, parsed: Parsed) -> Array:
+        """The scaled numbers alone."""
+        centered = np.clip(parsed.numbers, -_HUGE, _HUGE) - self.median
+        values = np.where(np.isnan(parsed.numbers), 0, centered) / self.spread
         values = np.arcsinh(values) if self.arcsinh else np.clip(values, -1e9, 1e9)
         # Rounding makes 12.5% and 0.125, which differ in the last bit, the same number.
-        values = ((values - self.shift) / self.scale).astype(np.float32)
-        return np.hstack([values, missing[:, self.flagged], parsed.indicators], dtype=float)
+        return ((values - self.shift) / self.scale).astype(np.float32).astype(float)
 
 
 def shares_a_scale(parsed: Parsed) -> bool:

@@ -47,11 +47,10 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def learn_vocabulary(texts: Sequence[str]) -> dict[str, int]:
+def learn_vocabulary(texts: Sequence[str], fewest_texts: int) -> dict[str, int]:
     """The commonest terms, each with the number of texts that have it."""
     frequencies = Counter(term for text in texts for term in set(terms(text)))
-    least = 2 if len(texts) >= 200 else 1  # a term of one text links it to no other
-    ranked = sorted((-count, term) for term, count in frequencies.items() if count >= least)
+    ranked = sorted((-count, term) for term, count in frequencies.items() if count >= fewest_texts)
     return {term: -count for count, term in ranked[:MAX_TERMS]}
 
 

@@ -55,6 +55,18 @@ MESSAGES: Catalog = {
         "{column!r} has both empty cells and {word!r}, which may be a class; pass --blank "
         '{word} if it means no label, or --blank "" if it is a class.'
     ),
+    "error_labels": Plural(
+        "{n:,} cell of {column!r} holds an error ({errors:list}), and was read as blank.",
+        "{n:,} cells of {column!r} hold an error ({errors:list}), and were read as blank.",
+    ),
+    "several_labels": (
+        "{column!r} has {cell!r}, but a row takes one label; keep one in each such cell, or pass "
+        "--exact-labels to make it a class of its own."
+    ),
+    "unclear_task": (
+        "The labels in {column!r}, such as {labels:list3}, may be codes or amounts; pass --task "
+        "classification or --task regression."
+    ),
     "blank_words": (
         '{words:list} in {column!r} was read as blank; if it is a class, pass --blank "".'
     ),

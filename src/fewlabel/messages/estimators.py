@@ -29,6 +29,10 @@ MESSAGES: Catalog = {
         "The labels hold only one class, {classes:list}; label at least one row of another class."
     ),
     "target_not_numeric": ("The target must hold numbers ({cause}); use a classifier for classes."),
+    "huge_target": (
+        "The label {value:g} is past the limit of {most:g}; fix it, or give the labels in a larger "
+        "unit."
+    ),
     "infinite_target": ("The target contains infinity; give a finite number or leave it blank."),
     "no_values": ("No row has a value; give the target for at least a few rows."),
     "bad_priors": ("priors must hold one positive number for each of {n_classes} classes."),

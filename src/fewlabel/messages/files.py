@@ -30,8 +30,52 @@ MESSAGES: Catalog = {
         "A folder is written as a folder, but {path} is a file; give another --out."
     ),
     "folder_not_ours": ("The folder {path} holds other files; remove it, or give another --out."),
-    "output_unreadable": (
-        "{path} exists and cannot be checked for labels; remove it, or give another --out."
+    "output_not_ours": (
+        "{path} is not as fewlabel wrote it, and is not replaced; run on that file instead, "
+        "remove it, or give another --out."
+    ),
+    "output_changed": (
+        "{path} was saved during the run, and is not replaced; run on that file instead, or give "
+        "another --out."
+    ),
+    "input_changed": ("{path} was saved during the run, so nothing was written; run again."),
+    "wide_letters": (
+        "{file} looks like UTF-16 without a byte-order mark; pass --encoding utf-16-le or "
+        "--encoding utf-16-be."
+    ),
+    "bad_json_array": (
+        "Line {line:,} of {file} is not part of one array of JSON objects; fix it, or put one "
+        "object on each line."
+    ),
+    "sheet_too_large": (
+        "The sheet {sheet!r} spans over the limit of {most:,} cells; delete those outside the "
+        "table, or save it as CSV."
+    ),
+    "sheet_chosen": ("Read the sheet {sheet!r}; --sheet picks another."),
+    "has_macros": ("{file} has macros, which an .xlsx file cannot hold; end --out in .xlsm."),
+    "values_only": (
+        "The new file has the values of the sheet {sheet!r}, without formulas, formats or comments."
+    ),
+    "hidden_shown": (
+        "{file} shows the rows and columns that the workbook hides; an .xlsx file keeps them "
+        "hidden."
+    ),
+    "table_not_extended": (
+        "The Excel table in {cells} could not be extended over the added columns; resize it "
+        "before you sort it."
+    ),
+    "correction_over_formula": (
+        "A correction belongs in the cell {cell}, which holds a formula; type it there yourself."
+    ),
+    "uncached_formulas": Plural(
+        "{n:,} formula has no saved value, and was read as empty; open the workbook in Excel and "
+        "save it.",
+        "{n:,} formulas have no saved value, and were read as empty; open the workbook in Excel "
+        "and save it.",
+    ),
+    "not_data": Plural(
+        "Row {rows:numbers} looks like a total, a note or a header, and takes no part.",
+        "{n:,} rows ({rows:numbers}) look like totals, notes or headers, and take no part.",
     ),
     "pairs_width": ("{file} needs two columns with a plain comma between them, but has {width}."),
     "pair_header": ("Read {first!r} and {second!r} in {file} as its header."),
@@ -56,12 +100,12 @@ MESSAGES: Catalog = {
     ),
     "output_not_a_file": ("{path} is not a regular file; give another name for the output."),
     "unsupported_format": (
-        "{file} is not in a supported format; use .csv, .tsv, .xlsx, .parquet or .jsonl."
+        "{file} is not in a supported format; use .csv, .tsv, .xlsx, .parquet, .json or .jsonl."
     ),
     "no_such_file": ("There is no file {path}; check the name and the folder."),
     "not_a_workbook": ("{file} is not a workbook and has no sheets; leave out --sheet."),
     "unknown_extension": (
-        "The name {file} picks no format; end it in .csv, .tsv, .xlsx, .parquet or .jsonl."
+        "The name {file} picks no format; end it in .csv, .tsv, .xlsx, .parquet, .json or .jsonl."
     ),
     "cell_too_long": ("A cell is longer than the limit of {most:,} characters; shorten it."),
     "too_large_for_workbook": (
@@ -81,10 +125,6 @@ MESSAGES: Catalog = {
     ),
     "workbook_too_large": ("{file} unzips to over the limit of 2 GB; save it as CSV."),
     "other_sheets": ("The new file has the sheet {sheet!r} only, not {others:list}."),
-    "formulas_dropped": (
-        "The new file has the last saved values of the formulas, not the formulas."
-    ),
-    "comments_dropped": ("The new file has no comments or links."),
     "workers_killed": (
         "One part killed several workers; give them more memory, or use smaller parts."
     ),

@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -58,10 +59,17 @@ class Usage:
     digits: int = 15
 
 
-def save(model: AutoEstimator, path: str | os.PathLike[str], usage: Usage | None = None) -> None:
+def save(
+    model: AutoEstimator,
+    path: str | os.PathLike[str],
+    usage: Usage | None = None,
+    *,
+    made_from: Sequence[Path] = (),
+) -> None:
     """Write a fitted model to a file that `load` and ``fewlabel predict`` read.
 
     The file holds the training rows in a transformed form, so guard it as you guard the data.
+    It is no more open to others than the files that it is ``made_from``.
     """
     if not isinstance(model, AutoEstimator):
         raise InputError(Message("cannot_save_kind", kind=type(model).__name__))
@@ -89,7 +97,7 @@ def save(model: AutoEstimator, path: str | os.PathLike[str], usage: Usage | None
         "usage": asdict(usage or Usage(model.target_name_ or "label", label_type)),
         "fitted": {name.rstrip("_"): encode(getattr(model, name), store) for name in _STORED[task]},
     }
-    with replacing(Path(path)) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with replacing(Path(path), made_from) as stream, zipfile.ZipFile(stream, "w") as archive:
         with _new_member(archive, "model.json") as member:
             member.write(json.dumps(manifest).encode())
         for name, array in arrays.values():

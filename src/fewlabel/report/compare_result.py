@@ -38,7 +38,7 @@ class CompareResult(Result):
             classes=table.target.classes,
             metric=found.metric,
             ranking=found.ranking,
-            warnings=table.notices + failures,
+            warnings=table.notices + table.source.notices + failures,
         )
 
     def verdict(self) -> list[str]:

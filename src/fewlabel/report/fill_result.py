@@ -1,6 +1,5 @@
 """The result of ``fill``, and how it is put in words."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Self
@@ -102,10 +101,6 @@ class FillResult(Result):
         lines = []
         if not self.filled:
             lines.append("If some word in the column means no label, name it with --blank.")
-        if len(self.classes) > 4 and all(re.fullmatch(r"-?[\d.,]+", name) for name in self.classes):
-            lines.append(
-                "The numbers were read as classes; if they are amounts, pass --task regression."
-            )
         if self.threshold:
             lines.append(self._promise(self.threshold))
             if isinstance(self.outlook, AccuracyOutlook) and self.review:
@@ -123,7 +118,11 @@ class FillResult(Result):
                 f"{self.ask_column!r}."
             )
         if self.model:
-            lines.append(f"Saved the model as {self.model}.")
+            lines.append(
+                f"Saved the model as {self.model}. It holds the class and column names, the words "
+                "and categories that two rows or more have, and the rows as numbers; guard it as "
+                "you guard the table."
+            )
         return lines
 
     def _what_was_ignored(self) -> str:

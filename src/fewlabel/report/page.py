@@ -56,9 +56,9 @@ class Page:
     command: str
     seed: int
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, made_from: Sequence[Path]) -> None:
         html = self.html().encode()
-        with replacing(path) as stream:
+        with replacing(path, made_from) as stream:
             stream.write(html)
 
     def html(self) -> str:

@@ -2,14 +2,15 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 from fewlabel.errors import Notice
 from fewlabel.evaluation import ClassScores, NumberScores
 from fewlabel.messages import amount
 from fewlabel.metrics import Interval
 from fewlabel.report.page import Table
+from fewlabel.sheets.destinations import Destination
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,11 @@ class Result(ABC):
     def details(self) -> list[str]:
         """What else is worth a line."""
         return []
+
+    def written_to(self, destination: Destination) -> Self:
+        """With its table's path, and with what that table does not carry."""
+        warnings = [*self.warnings, *destination.notices]
+        return replace(self, output=str(destination.path), warnings=warnings)
 
     def warned(self, code: str) -> bool:
         return any(notice.code == code for notice in self.warnings)

@@ -109,6 +109,13 @@ class AddedColumns:
         return list(self.by_kind.values())
 
     @property
+    def task(self) -> str | None:
+        """That of the earlier run, as far as the columns that are left can tell."""
+        if "confidence" in self.by_kind:
+            return "classification"
+        return "regression" if {"low", "high"} & self.by_kind.keys() else None
+
+    @property
     def hold_numbers(self) -> bool:
         """Whether the predictions are numbers, as far as the columns that are left can tell."""
         return "confidence" not in self.by_kind
@@ -122,20 +129,6 @@ class AddedColumns:
         if kind not in self.by_kind:
             return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
         return as_text(frame[self.by_kind[kind]]).str.strip_chars().replace("", None)
-
-    def show_clear_classes(self, frame: pl.DataFrame) -> bool:
-        """Whether an earlier run took the labels for classes, and could tell several apart.
-
-        Class codes can look like amounts in one round and not in the next. That their exact
-        values can be predicted settles it.
-        """
-        if not {"filled", "confidence"} <= self.by_kind.keys():
-            return False
-        confidence = as_numbers(frame[self.by_kind["confidence"]])
-        guesses = frame[self.by_kind["filled"]].filter(confidence > 0.5).drop_nulls()
-        counts = guesses.unique_counts().to_numpy()
-        are_many_sure = len(guesses) > np.isfinite(confidence).sum() / 4
-        return bool(are_many_sure and counts.max() < len(guesses) / 2)
 
     def were_predicted(self, frame: pl.DataFrame) -> pl.Series:
         """The rows that the earlier run predicted, by their source or else by their figures."""

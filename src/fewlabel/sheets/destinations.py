@@ -1,30 +1,55 @@
 """Where results go, and making sure that writing them destroys nothing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from fewlabel.errors import InputError
-from fewlabel.features.frame import as_key, as_text
+from fewlabel.errors import InputError, Notice
 from fewlabel.messages import Message
-from fewlabel.sheets.added_columns import AddedColumns, filled_labels
-from fewlabel.sheets.label_column import BlankRule, class_key
+from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.options import FileOptions, PathLike
-from fewlabel.sheets.sample import Sample, Scanner
+from fewlabel.sheets.typed_labels import count_lost_labels
 from fewlabel.tables import (
-    ReadOptions,
     Source,
     check_fits,
     check_writable,
+    in_written_format,
     is_table_name,
-    open_table,
+    ledger,
     split_name,
 )
+from fewlabel.tables.files import Stamp, drafting, stamp_of, write_errors
 from fewlabel.tables.parquet import ParquetFolder
-from fewlabel.tables.source import Frame, folded
+from fewlabel.tables.source import Frame
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A place that a copy of ``source`` may be written to, as long as it has this ``stamp``."""
+
+    path: Path
+    source: Source
+    stamp: Stamp
+
+    @property
+    def notices(self) -> list[Notice]:
+        return self.source.left_behind(self.path)
+
+    @contextmanager
+    def drafting(self) -> Iterator[Path]:
+        """Where to write. It takes the place only if nobody has saved either file meanwhile."""
+        with write_errors(self.path), drafting(self.path) as draft:
+            try:
+                yield draft
+            finally:  # a changed input is the cause of whatever else went wrong
+                self.source.check_unchanged()
+            ledger.remember(draft)
+            if stamp_of(self.path) != self.stamp:
+                raise InputError(Message("output_changed", path=self.path))
 
 
 def next_name(path: Path, word: str) -> Path:
@@ -46,9 +71,11 @@ def table_destination(
     word: str,
     labels: Iterable[str] = (),
     inputs: Iterable[PathLike] = (),
-) -> Path:
+) -> Destination:
     """Where a copy of the table goes, once it is known that it can and may."""
-    path = next_name(source.path, word) if options.out is None else Path(options.out)
+    path = in_written_format(next_name(source.path, word))
+    if options.out is not None:
+        path = Path(options.out)
     for read in map(Path, (source.path, *inputs)):
         inside = (
             read.resolve() in path.resolve().parents or path.resolve() in read.resolve().parents
@@ -62,12 +89,13 @@ def table_destination(
         _check_folder(path, source)
     else:
         check_writable(path)
-    if path.is_dir() or (path.exists() and path.stat().st_size):
-        _protect_labels(path, source, labels, BlankRule(options.blank))
-    return path
+    stamp = stamp_of(path)
+    if any(size for _, size, *_ in stamp):
+        _protect(path, source, labels, BlankRule(options.blank))
+    return Destination(path, source, stamp)
 
 
-def ranking_destination(source: Source, options: FileOptions, label: str) -> Path | None:
+def ranking_destination(source: Source, options: FileOptions, label: str) -> Destination | None:
     """Where the table of ``compare`` goes, if one is wanted."""
     if options.out is None:
         return None
@@ -109,71 +137,18 @@ def _check_folder(path: Path, source: ParquetFolder) -> None:
     check_writable(path.with_name(".fewlabel-probe"))
     if path.exists() and not path.is_dir():
         raise InputError(Message("output_not_a_folder", path=path))
-    ours = {path / file.relative_to(source.path) for file in source.files}
+    ours = {path / file.relative_to(source.path) for file in source.parts}
     if path.is_dir() and any(file.is_file() and file not in ours for file in path.rglob("*")):
         raise InputError(Message("folder_not_ours", path=path))
 
 
-def _protect_labels(path: Path, source: Source, labels: Iterable[str], rule: BlankRule) -> None:
-    """Refuse to replace a file in which somebody has typed labels that the input lacks."""
-    if path.is_dir() and not any(path.iterdir()):
-        return
-    labels = list(labels)
+def _protect(path: Path, source: Source, labels: Iterable[str], rule: BlankRule) -> None:
+    """Refuse to replace anything but an output as we wrote it, whose labels the input has too."""
     try:
-        old = open_table(path, ReadOptions(), labels)
-        columns = {folded(name): name for name in old.headers}
-        marked = filled_labels(old.headers)
-        wanted = dict.fromkeys(
-            columns[folded(name)] for name in (*labels, *marked) if folded(name) in columns
-        )
-        n_lost = sum(_count_lost(old, source, name, rule) for name in wanted)
+        n_lost = count_lost_labels(path, source, labels, rule)
     except InputError as error:
-        raise InputError(Message("output_unreadable", path=path)) from error
+        raise InputError(Message("output_not_ours", path=path)) from error
     if n_lost:
         raise InputError(Message("output_has_labels", path=path, n=n_lost, file=source.path.name))
-
-
-def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
-    theirs = Scanner(label, rule, most=0, seed=0, takes_corrections=True).scan(old)
-    namesake = next((name for name in new.headers if folded(name) == folded(label)), None)
-    if namesake is None or theirs.frame.is_empty():
-        return len(theirs.frame) + len(theirs.edited)
-    ours = Scanner(namesake, rule, most=0, seed=0, takes_corrections=True).scan(new)
-    added = AddedColumns.find(theirs.frame, label)
-    skipped = {
-        label,
-        *(n for found in AddedColumns.find_all(theirs.frame) for n in (found.label, *found.names)),
-    }
-    shared = [name for name in old.headers if name in new.headers and name not in skipped]
-    kept, typed = _labels(ours, namesake, shared), _labels(theirs, label, shared)
-    # A row is known by its cells or, if neither file was sorted, by its place.
-    places, still_labeled = (
-        {(place, cells) for place, cells, _ in kept},
-        {cells for _, cells, _ in kept},
-    )
-    in_order = all((place, cells) in places for place, cells, _ in typed if cells in still_labeled)
-    here = {(cells, value) for _, cells, value in kept}
-    here |= {(place, value) for place, _, value in kept if in_order}
-    given = added.keywords(theirs.frame, "source").eq_missing("given").to_numpy()
-    disputed = np.isin(theirs.positions, theirs.disputed)
-    held = np.array(
-        [bool({(place, value), (cells, value)} & here) for place, cells, value in typed]
-    )
-    # A label that we only copied there gives way to its correction in the input.
-    corrected = (
-        given
-        & np.array([cells in still_labeled for _, cells, _ in typed])
-        & ("filled" in added.by_kind)
-    )
-    return int((disputed | ~(held | corrected)).sum()) + len(theirs.edited)
-
-
-def _labels(sample: Sample, label: str, columns: list[str]) -> list[tuple[str, str, str]]:
-    """Each labeled row's place, cells and label, in a form that outlasts a change of format."""
-    texts = [as_key(sample.frame[name]) for name in columns]
-    cells = pl.DataFrame(texts).hash_rows() if texts else sample.positions
-    values = (class_key(text) for text in as_text(sample.frame[label]))
-    return [
-        (f"at {place}", f"with {key}", value)
-        for place, key, value in zip(sample.positions, cells, values, strict=True)
-    ]
+    if not ledger.is_as_written(path):
+        raise InputError(Message("output_not_ours", path=path))

@@ -13,14 +13,16 @@ from fewlabel.auto.model import Model
 from fewlabel.core import Array
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.asides import has_cells
+from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import earlier_guesses, with_corrections
-from fewlabel.sheets.label_column import BlankRule
 from fewlabel.sheets.labeled_table import LabeledTable
 from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
-from fewlabel.sheets.sample import has_cells
 from fewlabel.sheets.writing import Output, decimal_mark
-from fewlabel.tables.source import Amendments
+from fewlabel.tables import Edits
+
+_PROBABILITIES = ("confidence", "p_")
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class Filler:
     model: Model
     cells: PredictionCells
     label: str | None
+    rule: BlankRule
     earlier: AddedColumns
     names: dict[str, str]
     fitted_rows: FittedRows
@@ -102,17 +105,23 @@ class Filler:
         names: dict[str, str] = {}
         for kind in cells.kinds:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
-        return cls(model.model_, cells, label, earlier, names, fitted_rows or FittedRows(), n_jobs)
+        rule = BlankRule(usage.blank).beside(cells.classes)
+        fitted_rows = fitted_rows or FittedRows()
+        return cls(model.model_, cells, label, rule, earlier, names, fitted_rows, n_jobs)
 
     def write(self, output: Output, *decimal_marks: str | None) -> Counter[str]:
         """Write the whole table, and count the words in its source and review columns."""
-        return output.write(
-            self,
+        edits = Edits(
             decimal=decimal_mark(self.model.encoding, *decimal_marks),
             replaced=self.earlier.names,
-            amended=Amendments(self.label or "", frozenset(self.fitted_rows.corrected.tolist())),
-            counted=[self.names[kind] for kind in ("source", "review") if kind in self.names],
+            label=self.label,
+            corrected=frozenset(self.fitted_rows.corrected.tolist()),
+            choices=self.cells.choices,
+            questions=self.names["ask"] if self.fitted_rows.positions.size else None,
+            percentages=[n for kind, n in self.names.items() if kind.startswith(_PROBABILITIES)],
         )
+        counted = [self.names[kind] for kind in ("source", "review") if kind in self.names]
+        return output.write(self, edits, counted)
 
     def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
         """The batch, which begins at row ``start`` of the table, with the added columns."""
@@ -125,7 +134,7 @@ class Filler:
         spellings = empty
         if self.label is not None:
             batch = with_corrections(batch, self.earlier, self.label, is_corrected)
-            spellings = BlankRule(self.cells.usage.blank).spellings(batch[self.label])
+            spellings = self.rule.spellings(batch[self.label])
         given = self.cells.given(spellings)
         is_given = given.is_not_null().to_numpy()
         blanks = np.flatnonzero(has_cells(batch) & ~is_given)

@@ -8,6 +8,7 @@ import polars as pl
 from fewlabel.auto import Questions
 from fewlabel.sheets.added_columns import AddedColumns, free_name
 from fewlabel.sheets.writing import Output, SparseColumn
+from fewlabel.tables import Edits
 
 
 @dataclass(frozen=True)
@@ -30,5 +31,6 @@ def write_first_questions(output: Output, label: str, questions: Questions) -> s
     words = np.where(np.isin(rows, questions.random), "random", "start")
     marks = pl.Series(free_name(f"{label}_ask", taken), words, dtype=pl.String)
     asks = SparseColumn(marks, output.sample.positions[rows])
-    output.write(_Marker(label, earlier, asks), replaced=earlier)
+    edits = Edits(replaced=earlier, label=label, questions=marks.name)
+    output.write(_Marker(label, earlier, asks), edits)
     return marks.name

@@ -12,7 +12,8 @@ from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns, as_numbers
-from fewlabel.sheets.label_column import BlankRule, class_key
+from fewlabel.sheets.blank_rule import BlankRule
+from fewlabel.sheets.label_column import class_key
 
 _MOST_DECIMALS = 15
 # Digits that one rounded cell keeps, as in 12 for 12.3 and 7.07E+04. With fewer, it was typed.
@@ -156,6 +157,10 @@ def with_corrections(
     if not rows.any():
         return frame
     labels, typed = frame[label], frame[added.by_kind["filled"]].filter(rows)
+    if isinstance(labels.dtype, pl.List):  # of one label or none
+        listed = typed.cast(labels.dtype.inner, strict=False).reshape((-1, 1)).arr.to_list()
+        spread = listed.gather(pl.Series(np.cumsum(rows) - 1).set(pl.Series(~rows), None))
+        return frame.with_columns(spread.zip_with(pl.Series(rows), labels).alias(label))
     if labels.dtype != typed.dtype:
         fitted = typed.cast(labels.dtype, strict=False)
         if labels.dtype.is_numeric() and as_text(fitted).equals(as_text(typed)):

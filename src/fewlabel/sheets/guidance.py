@@ -32,7 +32,8 @@ class Guidance:
         frame, y, notices = sample.frame, np.full(sample.n_rows, None), list[Notice]()
         if label and sample.known.any():
             target, notices = read_target(sample, label, "classification", options)
-            y = target.read(frame[label])
+            y = target.read(sample.rule.spellings(frame[label]))
+        notices += sample.notices(source.first_row)
         id_column = source.find(options.id) if options.id else None
         rows = RowNames.of(frame, id_column, sample.positions + source.first_row)
 

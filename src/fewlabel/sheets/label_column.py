@@ -1,52 +1,23 @@
-"""The label column of a file: its blanks, its task and its classes."""
+"""The label column of a file: its task and its classes."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from fewlabel.auto import estimator_for
 from fewlabel.auto.task import TaskName
 from fewlabel.core import MAX_CLASSES, Array
 from fewlabel.errors import InputError, Notice
-from fewlabel.features.frame import as_key, as_text, without_zero_decimals
+from fewlabel.features.frame import without_zero_decimals
 from fewlabel.features.numbers import decimal_evidence, decimal_mark_of, parse_numbers
 from fewlabel.messages import Message
-from fewlabel.tables.source import folded
+from fewlabel.sheets.blank_rule import listed_labels
+from fewlabel.sheets.task_evidence import Features, task_of_numbers
+from fewlabel.tables import folded
 
-_MARKS = ("", "?", "？")
-_WORDS = ("na", "n/a", "#n/a", "nan", "null")
-
-
-@dataclass(frozen=True)
-class BlankRule:
-    """Which cells of a label column are blank. ``markers`` replaces the usual ones."""
-
-    markers: Sequence[str] = ()
-
-    def spellings(self, cells: pl.Series) -> pl.Series:
-        """The labels as typed, with null for every blank."""
-        text = as_text(cells).fill_null("")
-        trimmed = text.str.strip_chars()
-        if self.markers:
-            markers = as_key(pl.Series(["", *self.markers]))
-            blank = without_zero_decimals(trimmed).is_in(markers.to_list())
-        else:
-            blank = trimmed.is_in(_MARKS) | trimmed.str.to_lowercase().is_in(_WORDS)
-        return text.set(blank, None)
-
-    def review(self, name: str, blanks: Counter[str]) -> list[Notice]:
-        """Stop where a word such as ``NA`` might be a class, given every blank spelling's count."""
-        words = [spelling for spelling in blanks if spelling.lower() in _WORDS]
-        if self.markers or not words:
-            return []
-        if len(words) < len(blanks):
-            raise InputError(Message("blank_or_class", column=name, word=words[0]))
-        message = Message("blank_words", words=words, column=name)
-        return [Notice("blank_words", message)]
+_SEPARATOR = re.compile(r"\s*(?:[;,|/+&\n；，、／]|\sand\s)\s*")
 
 
 @dataclass(frozen=True)
@@ -68,14 +39,10 @@ class Target:
     def classes(self) -> list[str]:
         return sorted({name for name in self.meanings.values() if isinstance(name, str)})
 
-    def read(self, cells: pl.Series) -> Array:
+    def read(self, spellings: pl.Series) -> Array:
         """A target for an estimator, with None or NaN for its blanks."""
         dtype = pl.Float64 if self.task == "regression" else pl.String
-        return (
-            as_text(cells)
-            .replace_strict(self.meanings, default=None, return_dtype=dtype)
-            .to_numpy()
-        )
+        return spellings.replace_strict(self.meanings, default=None, return_dtype=dtype).to_numpy()
 
 
 def interpret(
@@ -84,6 +51,7 @@ def interpret(
     *,
     exact: bool = False,
     decimal: str | None = None,
+    features: Features = lambda rows: None,
 ) -> Target:
     """Decide the task, unless it is given, and what each of the given labels means."""
     if task is not None:
@@ -93,7 +61,7 @@ def interpret(
         raise InputError(Message("no_labels_yet", column=name))
     mark = decimal or decimal_mark_of(given)
     numbers = parse_numbers(given, mark)
-    if task == "regression" or (task is None and _is_quantity(given, numbers)):
+    if (task or _task_of(given, numbers, features)) == "regression":
         if numbers.has_nulls():
             raise InputError(
                 Message(
@@ -112,26 +80,18 @@ def interpret(
     return _classes(name, Counter(given), exact)
 
 
-def _is_quantity(given: pl.Series, numbers: pl.Series) -> bool:
-    """Whether the labels measure something, rather than name classes."""
-    values = numbers.drop_nulls().to_numpy()
-    distinct = np.unique(values)
-    is_numeric = len(values) >= 0.9 * len(given) or len(distinct) >= 0.9 * given.n_unique()
+def _task_of(given: pl.Series, numbers: pl.Series, features: Features) -> TaskName:
+    """Whether the labels name classes or measure something. It stops where that is not clear."""
+    positions = numbers.is_not_null().arg_true().to_numpy()
+    values = numbers.drop_nulls()
+    is_numeric = len(values) >= 0.9 * len(given) or values.n_unique() >= 0.9 * given.n_unique()
     if not is_numeric or given.str.contains(r"^\s*0\d").any():
-        return False
-    n, least, span = len(values), distinct[0], np.ptp(distinct)
-    if (distinct % 1).any():
-        return len(distinct) > 10 or n < 2 * len(distinct)
-    if least > 3 * span and n >= 4 * len(distinct):  # codes such as 1001, 1011, 1021
-        return False
-    if len(distinct) <= 10:  # a few sizes or ages differ from class codes in starting higher
-        return bool(span <= 30 and least > 2 and len(distinct) >= 7) or (
-            span > 20 and n < 2 * len(distinct)
-        )
-    # Class codes count up from 0 or 1, repeat, and have no thin tail as counts do.
-    quarters, _ = np.histogram(values, bins=4)
-    starts_low = 0 <= least <= 1 + 3 * span / n
-    return not (starts_low and n >= 0.7 * span and quarters.min() >= 0.1 * n)
+        return "classification"
+    task = task_of_numbers(values.to_numpy(), given.name, lambda rows: features(positions[rows]))
+    if task is None:
+        examples = list(given.unique(maintain_order=True))
+        raise InputError(Message("unclear_task", column=given.name, labels=examples))
+    return task
 
 
 def label_type(cells: pl.Series) -> str:
@@ -163,6 +123,8 @@ def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
         raise InputError(
             Message("too_many_classes", column=name, n_classes=len(groups), most=MAX_CLASSES)
         )
+    if not exact:
+        _refuse_several_labels(name, groups)
     meanings: dict[str, str] = {}
     merges = []
     for spellings in groups.values():
@@ -174,6 +136,15 @@ def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
         return Target("classification", meanings, [])
     notice = Notice("merged_labels", Message("merged_labels", merges=merges))
     return Target("classification", meanings, [notice])
+
+
+def _refuse_several_labels(name: str, groups: dict[str, list[str]]) -> None:
+    """Stop at a list of labels, and at ``a; b`` where ``a`` and ``b`` are classes."""
+    for spelling, *_ in groups.values():
+        parts = _SEPARATOR.split(spelling.strip())
+        are_classes = len(parts) > 1 and all(class_key(part) in groups for part in parts)
+        if are_classes or listed_labels(spelling):
+            raise InputError(Message("several_labels", column=name, cell=spelling))
 
 
 def refuse_doubtful_minus_one(name: str, target: Target) -> None:

@@ -11,10 +11,11 @@ from fewlabel.active import ActiveLearner
 from fewlabel.auto import AutoEstimator
 from fewlabel.auto.freeze import has_plain_form
 from fewlabel.auto.preparer import most_blanks
-from fewlabel.core import Array
+from fewlabel.core import Array, Matrix
 from fewlabel.errors import InputError, Notice
 from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.methods import is_all_text, make_method
+from fewlabel.features import TableEncoder
 from fewlabel.features.columns import levels_of
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import clean_text
@@ -22,15 +23,10 @@ from fewlabel.features.numbers import decimal_mark_of, parse_numbers
 from fewlabel.messages import Message
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.features import features_of
 from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
-from fewlabel.sheets.label_column import (
-    BlankRule,
-    Target,
-    interpret,
-    label_type,
-    refuse_doubtful_minus_one,
-)
+from fewlabel.sheets.label_column import Target, interpret, label_type, refuse_doubtful_minus_one
 from fewlabel.sheets.options import FileOptions, FillOptions, LearningOptions
 from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.sample import Sample, Scanner
@@ -39,16 +35,33 @@ from fewlabel.tables.workers import Workers
 
 
 def read_target(
-    sample: Sample, label: str, task: str | None, options: FileOptions
+    sample: Sample,
+    label: str,
+    task: str | None,
+    options: FileOptions,
+    clues: pl.DataFrame | None = None,
 ) -> tuple[Target, list[Notice]]:
-    """What the labels mean, and what to tell the user."""
-    rule = BlankRule(options.blank)
-    notices = rule.review(label, sample.blanks)
-    spellings = rule.spellings(sample.frame[label])
-    target = interpret(spellings, task, exact=options.exact_labels, decimal=options.decimal)
+    """What the labels mean, and what to tell the user. ``clues`` may settle the task."""
+    notices = sample.rule.review(label, sample.blanks)
+    target = interpret(
+        sample.rule.spellings(sample.frame[label]),
+        task,
+        exact=options.exact_labels,
+        decimal=options.decimal,
+        features=lambda rows: (
+            None if clues is None else _as_numbers(clues.filter(sample.known)[rows])
+        ),
+    )
     if not (sample.blanks or options.blank):
         refuse_doubtful_minus_one(label, target)
     return target, notices + target.notices
+
+
+def _as_numbers(frame: pl.DataFrame) -> Matrix | None:
+    try:
+        return TableEncoder().fit_transform(frame)
+    except InputError:  # no column is of use
+        return None
 
 
 @dataclass(frozen=True)
@@ -73,20 +86,23 @@ class LabeledTable:
             raise InputError(Message("label_as_folds", column=label))
         options.roles(source)  # a wrong name should not wait for the whole file
         options.progress("Reading the file", 0)
-        rule = BlankRule(options.blank)
-        scanner = Scanner(label, rule, options.max_unlabeled, options.seed, takes_corrections=True)
-        sample = scanner.scan(source, workers)
+        sample = Scanner(
+            label,
+            BlankRule(options.blank),
+            options.max_unlabeled,
+            options.seed,
+            takes_corrections=True,
+        ).scan(source, workers)
         added = AddedColumns.find_renamed(sample.frame, label, sample.known)
         refuse_mass_change(sample.frame, added, label, sample.is_corrected, sample.blanks.total())
-        task = options.task
-        if task is None and added.show_clear_classes(sample.frame):
-            task = "classification"
-        target, notices = read_target(sample, label, task, options)
-        sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
+        X, roles = features_of(sample.frame, source, options, label, group, *added.names)
+        clues = X[[name for name in X.columns if roles.get(name) != "ignored"]]
+        target, notices = read_target(sample, label, options.task or added.task, options, clues)
+        most = most_blanks(options.max_unlabeled, len(target.classes))
+        sample = sample.thinned(most)
         frame, known = sample.frame, sample.known
-        y = target.read(frame[label])
-        X, roles = features_of(frame, source, options, label, group, *added.names)
-        spellings = rule.spellings(frame[label]).str.strip_chars()
+        X, y = frame[X.columns], target.read(sample.rule.spellings(frame[label]))
+        spellings = sample.rule.spellings(frame[label]).str.strip_chars()
         origins = find_origins(frame, added, spellings, sample.is_corrected).to_numpy()
         learning = {
             "task": target.task,
@@ -189,7 +205,7 @@ def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:
 
 
 def _notices(sample: Sample, source: Source, label: str, added: AddedColumns) -> list[Notice]:
-    notices = []
+    notices = sample.notices(source.first_row)
     if len(sample.corrected):
         corrected = Message(
             "corrections",

@@ -16,7 +16,8 @@ from fewlabel.features.profile import Profile
 from fewlabel.messages import Message
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
-from fewlabel.sheets.label_column import BlankRule, class_key, label_type
+from fewlabel.sheets.blank_rule import BlankRule
+from fewlabel.sheets.label_column import class_key, label_type
 from fewlabel.sheets.options import FileOptions
 from fewlabel.sheets.sample import Sample, Scanner
 from fewlabel.tables import Source
@@ -62,8 +63,10 @@ class NewRows:
             if labels.count() and label_type(labels) != usage.label_type:
                 usage = replace(usage, label_type="text")  # which holds both kinds
         notices = [*_strays(encoding, cells), *_drift(encoding, profile, cells), *source.notices]
+        notices += sample.notices(source.first_row)
         if label is not None:
-            notices += _corrections(source, sample, label, BlankRule(usage.blank), workers)
+            rule = BlankRule(usage.blank).beside(model.class_names())
+            notices += _corrections(source, sample, label, rule, workers)
         return cls(label, sample, encoding, usage, notices)
 
 

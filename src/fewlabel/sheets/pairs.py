@@ -13,7 +13,7 @@ from fewlabel.errors import InputError, Notice
 from fewlabel.features.frame import as_key
 from fewlabel.messages import Message
 from fewlabel.tables import ReadOptions, open_table
-from fewlabel.tables.json_lines import JsonLinesFile
+from fewlabel.tables.json_records import JsonFile
 from fewlabel.tables.parquet import ParquetFile
 
 
@@ -47,7 +47,7 @@ class RowNames:
         notices = []
         if (
             len(pairs) > 1
-            and not isinstance(source, ParquetFile | JsonLinesFile)
+            and not isinstance(source, ParquetFile | JsonFile)
             and self._is_header(pairs[0])
         ):
             header = pairs.pop(0)

@@ -36,6 +36,11 @@ class PredictionCells(ABC):
     def shape(self) -> tuple[int, ...]:
         """The shape of one row's prediction."""
 
+    @property
+    def choices(self) -> list[object]:
+        """The classes as the kind of cell that one types."""
+        return self.given(pl.Series(self.classes, dtype=pl.String)).to_list()
+
     @abstractmethod
     def given(self, spellings: pl.Series) -> pl.Series:
         """The given labels as ``filled`` shows them, with null for every other row."""

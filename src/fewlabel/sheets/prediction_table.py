@@ -14,7 +14,8 @@ from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
-from fewlabel.sheets.label_column import BlankRule, class_key
+from fewlabel.sheets.blank_rule import BlankRule
+from fewlabel.sheets.label_column import class_key
 from fewlabel.sheets.labeled_table import read_target
 from fewlabel.sheets.options import EvaluateOptions
 from fewlabel.sheets.probability_columns import ProbabilityColumns, read_probabilities
@@ -22,6 +23,7 @@ from fewlabel.sheets.sample import Sample, Scanner
 from fewlabel.tables import Source
 
 _NO_PREDICTION = BlankRule(["?"])
+_MANY_HITS = 0.5
 _MOST_PICKED = 0.2  # of the scored rows, before the score is called too gloomy
 
 
@@ -53,9 +55,11 @@ class PredictionTable:
         if not (guess or names) or label in (guess, *names):
             raise InputError(Message("name_predictions"))
         sample = Scanner(label, BlankRule(options.blank), 0, options.seed).scan(source)
-        task = options.task or _implied_task(sample.frame, label, guess, names)
-        target, notices = read_target(sample, label, task, options)
         ours = _our_columns(sample.frame, {guess, *names}) or AddedColumns(label, {})
+        task = options.task or ours.task or _implied_task(sample.frame, label, guess, names)
+        clues = sample.frame[[guess]] if guess else None
+        target, notices = read_target(sample, label, task, options, clues)
+        notices += [*sample.notices(source.first_row), *source.notices]
         if not names and "confidence" in ours.by_kind and target.classes:
             names = [ours.by_kind["confidence"]]
         if options.calibrate and not names:
@@ -63,7 +67,7 @@ class PredictionTable:
         is_scored, skipped = _rows_to_score(sample.frame, guess, names, ours)
         frame = sample.frame.filter(is_scored)
         guesses = _NO_PREDICTION.spellings(frame[guess]) if guess else None
-        truth = target.read(frame[label])
+        truth = target.read(sample.rule.spellings(frame[label]))
         return cls(
             target.task, label, sample, frame, truth, guesses, names, options, notices + skipped
         )
@@ -127,7 +131,10 @@ class PredictionTable:
 def _implied_task(
     frame: pl.DataFrame, label: str, guess: str | None, probability_names: list[str]
 ) -> str | None:
-    """Probabilities imply classes. Fractions that no label has, as for ratings, imply numbers."""
+    """Probabilities imply classes. Fractions that no label has, as for ratings, imply numbers.
+
+    Many exact hits imply classes too.
+    """
     if probability_names or guess is None:
         return "classification"
     texts = as_text(frame[label]), as_text(frame[guess])
@@ -135,6 +142,9 @@ def _implied_task(
     is_between = (guesses % 1 != 0) & ~guesses.is_in(truths.drop_nulls().to_list())
     if not truths.has_nulls() and is_between.sum() > guesses.count() / 4:
         return "regression"
+    n_hits, n_values = (truths == guesses).sum(), truths.n_unique()
+    if n_hits > _MANY_HITS * guesses.count() and n_values <= truths.count() / 2:
+        return "classification"
     return None
 
 

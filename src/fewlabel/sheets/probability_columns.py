@@ -20,6 +20,7 @@ from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import free_name
 from fewlabel.sheets.label_column import class_key
 from fewlabel.sheets.writing import Output
+from fewlabel.tables import Edits
 
 _POSITIVE = {"1", "yes", "y", "true", "positive", "是"}
 _FEWEST_TO_CALIBRATE = 10
@@ -116,7 +117,7 @@ class ProbabilityColumns:
         names = [free_name(f"{name}_calibrated", output.source.headers) for name in self.names]
         has_comma = frame[self.names[0]].cast(pl.String).str.contains(",", literal=True).any()
         annotate = partial(self._with_calibrated, calibrator, names)
-        output.write(annotate, decimal="," if has_comma else ".")
+        output.write(annotate, Edits(decimal="," if has_comma else ".", percentages=names))
         return self.attach(predictions, _calibrated_out_of_fold(matrix, outcomes, seed))
 
     def _with_calibrated(

@@ -1,6 +1,7 @@
 """One pass over a table of any size, keeping every labeled row and a sample of the rest."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -9,12 +10,13 @@ import numpy as np
 import polars as pl
 
 from fewlabel.core import Array
-from fewlabel.errors import InputError
+from fewlabel.errors import InputError, Notice
 from fewlabel.features.frame import as_text
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.asides import AsideFinder, has_cells, without_asides
+from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import find_corrections, find_disputes, with_corrections
-from fewlabel.sheets.label_column import BlankRule
 from fewlabel.tables import Source
 from fewlabel.tables.parquet import ParquetFile, ParquetFolder
 from fewlabel.tables.workers import Workers
@@ -26,7 +28,7 @@ Part = Source | Path
 def parts_of(source: Source, workers: Workers) -> list[Part]:
     """The pieces that can be worked on apart. A path is opened by whoever gets it."""
     if isinstance(source, ParquetFolder):
-        return [file.absolute() for file in source.files]
+        return [file.absolute() for file in source.parts]
     if workers.client is None:
         return [source]
     if not isinstance(source, ParquetFile):
@@ -36,21 +38,6 @@ def parts_of(source: Source, workers: Workers) -> list[Part]:
 
 def opened(part: Part) -> Source:
     return ParquetFile(part) if isinstance(part, Path) else part
-
-
-def has_cells(frame: pl.DataFrame) -> Array:
-    """Which rows hold anything. The others keep their place, and take no part."""
-    filled = np.zeros(len(frame), dtype=bool)
-    for cells in frame:
-        present = (
-            cells.str.contains(r"\S").fill_null(False)
-            if cells.dtype == pl.String
-            else cells.is_not_null()
-        )
-        filled |= present.to_numpy()
-        if filled.all():
-            break
-    return filled
 
 
 @dataclass(frozen=True)
@@ -68,6 +55,8 @@ class Sample:
     corrected : the places of rows whose guess was typed over, which ``frame`` has as their label
     edited : those of blank rows whose question was typed over
     disputed : those of given rows whose label and filled cell differ
+    asides : those of rows that are not data, such as totals
+    rule : which labels were taken as blank
     """
 
     frame: pl.DataFrame
@@ -81,11 +70,19 @@ class Sample:
     corrected: Array
     edited: Array
     disputed: Array
+    asides: Array
+    rule: BlankRule
 
     @property
     def is_corrected(self) -> Array:
         """Which of the kept rows are `corrected`."""
         return np.isin(self.positions, self.corrected)
+
+    def notices(self, first_row: int) -> list[Notice]:
+        if not self.asides.size:
+            return []
+        rows = (self.asides + first_row).tolist()
+        return [Notice("not_data", Message("not_data", n=len(rows), rows=rows))]
 
     def thinned(self, most: int) -> "Sample":
         """With no more than ``most`` blank rows."""
@@ -113,17 +110,37 @@ class Scanner:
 
     def scan(self, source: Source, workers: Workers | None = None) -> Sample:
         workers = workers or Workers()
-        samples = workers.map(Scanner._scan_part, self, list(enumerate(parts_of(source, workers))))
+        parts = parts_of(source, workers)
+        if isinstance(source, ParquetFolder):
+            samples = workers.map(Scanner._scan_part, self, list(enumerate(parts)))
+        else:
+            samples = workers.map(Scanner._scan_file, self, parts)
         sample = reduce(self._merged, (found for found in samples if found), None)
         if sample is None or not sample.n_rows:
             raise InputError(Message("no_rows", file=source.path.name))
+        if self.label is not None and self.rule.took_dashes(sample.blanks):
+            labels = self.rule.spellings(sample.frame[self.label]).drop_nulls().unique()
+            if (rule := self.rule.beside(labels.to_list())) != self.rule:
+                return replace(self, rule=rule).scan(source, workers)
         return sample
 
     def _scan_part(self, numbered: tuple[int, Part]) -> Sample | None:
         number, part = numbered
+        return self._scan(opened(part).batches(), number)
+
+    def _scan_file(self, part: Part) -> Sample | None:
+        """Few files have rows that are not data, so those are read a second time without them."""
+        source = opened(part)
+        finder = AsideFinder(source, self.label)
+        sample = self._scan(map(finder.see, source.batches()))
+        if sample is None or not (asides := finder.asides()).size:
+            return sample
+        sample = self._scan(without_asides(source.batches(), asides))
+        return sample and replace(sample, asides=asides)
+
+    def _scan(self, batches: Iterable[pl.DataFrame], number: int = 0) -> Sample | None:
         rng = np.random.default_rng([self.seed, number])
-        samples = (self._sample(batch, rng) for batch in opened(part).batches())
-        sample = reduce(self._merged, samples, None)
+        sample = reduce(self._merged, (self._sample(batch, rng) for batch in batches), None)
         return sample and replace(sample, lengths=(sum(sample.lengths),))
 
     def _sample(self, batch: pl.DataFrame, rng: np.random.Generator) -> Sample:
@@ -141,6 +158,8 @@ class Scanner:
             corrected=rows[:0],
             edited=rows[:0],
             disputed=rows[:0],
+            asides=rows[:0],
+            rule=self.rule,
         )
         if self.label is None:
             return self._thinned(sample)
@@ -184,5 +203,7 @@ class Scanner:
             np.r_[first.corrected, offset + second.corrected],
             np.r_[first.edited, offset + second.edited],
             np.r_[first.disputed, offset + second.disputed],
+            np.r_[first.asides, offset + second.asides],
+            self.rule,
         )
         return self._thinned(both)

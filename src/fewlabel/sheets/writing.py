@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,11 +13,12 @@ from fewlabel.auto import Progress
 from fewlabel.core import Array
 from fewlabel.features import Encoding
 from fewlabel.features.columns import NumberColumn
+from fewlabel.sheets.asides import emptied, is_among
+from fewlabel.sheets.destinations import Destination
 from fewlabel.sheets.sample import Part, Sample, opened, parts_of
-from fewlabel.tables import Source, check_fits, write_table
-from fewlabel.tables.files import replacing_folder
+from fewlabel.tables import Edits, Source, check_fits, write_table
+from fewlabel.tables.files import files_under, make_folder
 from fewlabel.tables.parquet import ParquetFolder
-from fewlabel.tables.source import NO_AMENDMENTS, Amendments
 from fewlabel.tables.workers import Workers
 
 Annotate: TypeAlias = Callable[[pl.DataFrame, int], pl.DataFrame]
@@ -28,36 +29,37 @@ _SLICE_ROWS = 32_768  # so that the probabilities of a thousand classes stay sma
 
 @dataclass(frozen=True)
 class Output:
-    """A copy of ``source`` that is yet to be written. Making one fails if it could not be."""
+    """A copy of a table that is yet to be written. Making one fails if it could not be."""
 
-    path: Path
-    source: Source
+    destination: Destination
     sample: Sample
     progress: Progress
     workers: Workers = field(default_factory=Workers)
 
     def __post_init__(self) -> None:
-        check_fits(self.path, self.source, sum(self.sample.lengths), self.sample.longest_cell)
+        n_rows = sum(self.sample.lengths)
+        check_fits(self.destination.path, self.source, n_rows, self.sample.longest_cell)
 
-    def write(
-        self,
-        annotate: Annotate,
-        *,
-        decimal: str = ".",
-        replaced: Sequence[str] = (),
-        amended: Amendments = NO_AMENDMENTS,
-        counted: Sequence[str] = (),
-    ) -> Counter[str]:
+    @property
+    def source(self) -> Source:
+        return self.destination.source
+
+    def write(self, annotate: Annotate, edits: Edits, counted: Sequence[str] = ()) -> Counter[str]:
         """Write the table, and count the keywords in its ``counted`` columns."""
         is_remote = self.workers.client is not None
-        job = _Job(
-            annotate, decimal, replaced, amended, counted, None if is_remote else self._advance
-        )
-        if not isinstance(self.source, ParquetFolder):
-            return self._write_parts(job, [self.path.absolute() if is_remote else self.path])
-        names = [file.relative_to(self.source.path) for file in self.source.files]
-        with replacing_folder(self.path, names) as draft:
-            return self._write_parts(job, [draft / name for name in names])
+        edits = replace(edits, asides=frozenset(self.sample.asides.tolist()))
+        job = _Job(annotate, edits, counted, None if is_remote else self._advance)
+        with self.destination.drafting() as draft:
+            if not isinstance(self.source, ParquetFolder):
+                return self._write_parts(job, [draft.absolute()])
+            make_folder(draft, made_from=self.source.path)
+            paths = [draft.absolute() / p.relative_to(self.source.path) for p in self.source.parts]
+            for path in paths:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            counts = self._write_parts(job, paths)
+            for leftover in set(files_under(draft.absolute())) - set(paths):  # of a killed worker
+                leftover.unlink()
+            return counts
 
     def _write_parts(self, job: "_Job", paths: list[Path]) -> Counter[str]:
         ends = np.cumsum(self.sample.lengths).tolist()
@@ -76,9 +78,7 @@ class Output:
 @dataclass(frozen=True)
 class _Job:
     annotate: Annotate
-    decimal: str
-    replaced: Sequence[str]
-    amended: Amendments
+    edits: Edits
     counted: Sequence[str]
     advance: Callable[[int], None] | None
 
@@ -91,7 +91,7 @@ def _write_part(job: _Job, task: tuple[Part, int, Path]) -> Counter[str]:
         start = first_row
         for batch in source.batches():
             for piece in list(batch.iter_slices(_SLICE_ROWS)) or [batch]:
-                written = job.annotate(piece, start)
+                written = _annotated(piece, start, job)
                 start += len(piece)
                 for name in job.counted:
                     counts = written[name].drop_nulls().alias("word").value_counts()
@@ -100,8 +100,23 @@ def _write_part(job: _Job, task: tuple[Part, int, Path]) -> Counter[str]:
                 if job.advance:
                     job.advance(start)
 
-    write_table(path, annotated(), source, job.decimal, job.replaced, job.amended)
+    write_table(path, annotated(), source, job.edits)
     return totals
+
+
+def _annotated(batch: pl.DataFrame, start: int, job: _Job) -> pl.DataFrame:
+    """The batch with our columns. Rows that are not data get none, and keep their cells."""
+    is_aside = is_among(np.array(list(job.edits.asides)), start, len(batch))
+    written = job.annotate(emptied(batch, is_aside), start)
+    if not is_aside.any():
+        return written
+    return written.with_columns(
+        cells.cast(written[cells.name].dtype, strict=False).zip_with(
+            pl.Series(is_aside), written[cells.name]
+        )
+        for cells in batch
+        if cells.name in written.columns and cells.name not in job.counted
+    )
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,28 @@
 
 import codecs
 import csv
-import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode
 from typing import IO
 
-import clevercsv
 import polars as pl
 
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
-from fewlabel.tables.files import detect_encoding, reading_text
-from fewlabel.tables.source import MAX_CELL, ReadOptions, Source, cell_text, first_rows
+from fewlabel.tables.cells import cell_text, flattened
+from fewlabel.tables.dialect import Dialect
+from fewlabel.tables.edits import Edits
+from fewlabel.tables.encodings import detect_encoding
+from fewlabel.tables.files import reading_text
+from fewlabel.tables.header import first_rows, header_position
+from fewlabel.tables.source import MAX_CELL, ReadOptions, Source
 
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _PLAIN_NUMBER = r"^\s*[+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?\s*$"
+_START = 4 * MAX_CELL
 
 
 class DelimitedFile(Source):
@@ -29,75 +34,91 @@ class DelimitedFile(Source):
         csv.field_size_limit(MAX_CELL)
         self.encoding = options.encoding or detect_encoding(path)
         with reading_text(path, self.encoding) as text:
-            start = text.read(4 * MAX_CELL)
-        self.line_end = "\r\n" if "\r\n" in start else "\n"
-        self.delimiter = _delimiter(start)
-        # Spaces before an opening quote, or between aligned columns, are not part of a cell.
-        padded = self.delimiter == " " or f'"{self.delimiter} "' in start
-        self._dialect: dict[str, object] = {"delimiter": self.delimiter, "skipinitialspace": padded}
-        if self.delimiter == "\t" and not _quotes_pair_up(start):
-            self._dialect["quoting"] = csv.QUOTE_NONE
-        with reading_text(path, self.encoding) as text:
-            self._read_head(
-                first_rows(row for row, _ in self._rows(text, 0)), options.header, expect
-            )
+            start = text.read(_START)
+            if start.count("\0") > len(start) / 10:
+                raise InputError(Message("wide_letters", file=path.name))
+            if not start.isascii():
+                start.encode()  # which fails on half a character
+        self.dialect = Dialect.of(start, is_whole_file=len(start) < _START)
+        with self._lines() as lines:
+            head = first_rows(row for row, _ in self._rows(lines, 0))
+        at = header_position(head, expect)
+        below = [row for row in head[at + 1 :] if any(row)]
+        if options.header and below and _has_row_names(head[at], below):
+            head[at] = ["", *head[at]]
+        self._usual_length = mode(map(len, below)) if below else 0
+        self._read_head(head, options.header, expect)
+
+    @contextmanager
+    def _lines(self) -> Iterator[IO[str]]:
+        with reading_text(self.path, self.encoding) as text:
+            text.read(len(self.dialect.declaration))
+            yield text
 
     def _rows(self, lines: Iterable[str], n_before: int) -> Iterator[tuple[list[str], int]]:
         """Each row, with the number of the line on which it ends."""
-        reader = csv.reader(lines, strict=True, **self._dialect)  # type: ignore[arg-type]
         line = n_before
         try:
-            for row in reader:
-                line = n_before + reader.line_num
+            for row, n_lines in self.dialect.rows(lines):
+                line += n_lines
                 yield row, line
         except csv.Error as error:
-            file = self.path.name
+            file, number = self.path.name, line + 1 + bool(self.dialect.declaration)
             if "limit" in str(error):
-                message = Message("long_cell", line=line + 1, file=file, most=MAX_CELL)
+                message = Message("long_cell", line=number, file=file, most=MAX_CELL)
             else:
-                message = Message("unclosed_quote", line=line + 1, file=file)
+                message = Message("unclosed_quote", line=number, file=file)
             raise InputError(message) from error
 
     def _batches(self) -> Iterator[pl.DataFrame]:
-        with reading_text(self.path, self.encoding) as text:
+        with self._lines() as text:
             number = self.first_row
             line = max((end for _, end in islice(self._rows(text, 0), number - 1)), default=0)
             while lines := list(islice(text, self.batch_rows)):
-                batch, last = self._split(lines), line + len(lines)
+                batch = self._split(lines)
                 if batch is None:
-                    rows: list[list[str]] = []
-                    # The last cell may run on past these lines.
-                    for row, end in self._rows(chain(lines, text), line):
-                        rows.append(self._padded(row, number + len(rows)))
-                        if end >= last:
-                            break
-                    columns = zip(self.headers, zip(*rows, strict=True), strict=True)
-                    batch, last = (
-                        pl.DataFrame([pl.Series(n, c, pl.String) for n, c in columns]),
-                        end,
-                    )
-                line, number = last, number + len(batch)
+                    batch, line = self._parse(lines, text, line, number)
+                else:
+                    line += len(lines)
+                number += len(batch)
                 yield batch.select(pl.all().replace("", None))
 
     def _split(self, lines: list[str]) -> pl.DataFrame | None:
         """Even lines without quotes need no parser, and Polars cuts them many times faster."""
         text, width = pl.Series(lines).str.strip_chars_end("\r\n"), len(self.headers)
-        is_plain = (
-            text.str.count_matches(self.delimiter, literal=True) == width - 1
-        ) & ~text.str.contains('"')
-        if self._dialect["skipinitialspace"] or not is_plain.all():
+        is_even = text.str.count_matches(self.dialect.delimiter, literal=True) == width - 1
+        if self.dialect.skips_spaces or not is_even.all() or text.str.contains('"').any():
             return None
-        return (
-            text.str.splitn(self.delimiter, width)
-            .struct.rename_fields(list(self.headers))
-            .struct.unnest()
-        )
+        cells = text.str.splitn(self.dialect.delimiter, width)
+        return cells.struct.rename_fields(list(self.headers)).struct.unnest()
+
+    def _parse(
+        self, lines: list[str], rest: Iterator[str], n_before: int, first_number: int
+    ) -> tuple[pl.DataFrame, int]:
+        """The rows that start on ``lines``, and the number of the line on which the last ends."""
+        n_read = n_before + len(lines)
+
+        def counted() -> Iterator[str]:
+            nonlocal n_read
+            for line in rest:
+                n_read += 1
+                yield line
+
+        rows: list[list[str]] = []
+        for row, end in self._rows(chain(lines, counted()), n_before):
+            rows.append(self._padded(row, first_number + len(rows)))
+            if end == n_read:
+                break
+        columns = zip(self.headers, zip(*rows, strict=True), strict=True)
+        return pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns]), n_read
 
     def _padded(self, row: list[str], number: int) -> list[str]:
         width = len(self.headers)
-        if len(row) == width:
-            return row
-        if any(cell.strip() for cell in row[width:]):
+        if len(row) <= width:
+            return row + [""] * (width - len(row))
+        # A delimiter inside a cell pushes the later cells along, and the last may be an empty one.
+        may_be_shifted = len(row) > self._usual_length and row[width - 1].strip()
+        if may_be_shifted or any(cell.strip() for cell in row[width:]):
             raise InputError(
                 Message(
                     "too_many_cells",
@@ -105,45 +126,19 @@ class DelimitedFile(Source):
                     file=self.path.name,
                     n_cells=len(row),
                     width=width,
-                    delimiter=self.delimiter,
+                    delimiter=self.dialect.delimiter,
                 )
             )
-        return row[:width] + [""] * (width - len(row))
+        return row[:width]
 
 
-def _delimiter(start: str) -> str:
-    lines, size = [], 0
-    for line in islice(io.StringIO(start, newline=None), 60):
-        lines.append(line[:5_000].replace("\0", "").rstrip("\n") + "\n")
-        size += len(lines[-1])
-        if size > 20_000:
-            break
-    # In a single column of text, spaces and the odd semicolon are only punctuation.
-    filled = [line for line in lines if line.strip()]
-    marks = [
-        mark
-        for mark in ";\t|"
-        if sum(mark in line for line in filled) > len(filled) / 4 or mark in "".join(filled[:1])
-    ]
-    widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in filled]
-    commonest_width = max(widths, key=widths.count, default=0)
-    if widths.count(commonest_width) > 0.9 * len(widths):
-        marks.append(" ")
-    dialect = clevercsv.Detector().detect(
-        "".join(lines), delimiters=[",", *marks], method="consistency"
-    )
-    return (dialect and dialect.delimiter) or ","
-
-
-def _quotes_pair_up(start: str) -> bool:
-    """Many programs write tab-separated text with no quoting, so that a quote is just a quote."""
-    reader = csv.reader(io.StringIO(start, newline=""), delimiter="\t", strict=True)
-    try:
-        for _ in reader:
-            pass
-    except csv.Error:
-        return len(start) == 4 * MAX_CELL and reader.line_num >= start.count("\n")  # cut short
-    return True
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether each row starts with a name that has no header, as R writes them."""
+    if len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    names = [row[0] for row in rows]
+    are_distinct = len(set(names)) == len(names)
+    return are_distinct and any(row[-1].strip() for row in rows)
 
 
 def as_inert_text(cells: pl.Expr) -> pl.Expr:
@@ -153,22 +148,18 @@ def as_inert_text(cells: pl.Expr) -> pl.Expr:
 
 
 def write_delimited(
-    stream: IO[bytes],
-    batches: Iterable[pl.DataFrame],
-    source: Source,
-    copied: set[str],
-    delimiter: str,
-    decimal: str,
+    stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, edits: Edits, delimiter: str
 ) -> None:
     """Write UTF-8 with a byte-order mark, which is how Excel recognizes it, or keep UTF-16."""
-    encoding, line_end, verbatim = "utf-8-sig", "\n", set()
+    encoding, line_end, declaration, verbatim = "utf-8-sig", "\n", "", set()
     if isinstance(source, DelimitedFile):
-        line_end, verbatim = source.line_end, copied
+        line_end, verbatim = source.dialect.line_end, source.headers.keys() - set(edits.replaced)
         encoding = "utf-16" if "16" in codecs.lookup(source.encoding).name else encoding
+        declaration = source.dialect.declaration if delimiter == source.dialect.delimiter else ""
     encode = codecs.getincrementalencoder(encoding)().encode
 
     def write(frame: pl.DataFrame, as_typed: set[str]) -> None:
-        frame = frame.with_columns(_flattened(cells) for cells in frame)
+        frame = frame.with_columns(flattened(cells) for cells in frame)
         frame = frame.with_columns(
             as_inert_text(pl.nth(position)).alias(name)
             for position, (name, dtype) in enumerate(frame.schema.items())
@@ -179,25 +170,16 @@ def write_delimited(
             separator=delimiter,
             line_terminator=line_end,
             null_value='""' if delimiter == " " else "",  # a run of spaces reads as one
-            decimal_comma=decimal == ",",
+            decimal_comma=edits.decimal == ",",
         )
         stream.write(encode(text))
 
+    stream.write(encode(declaration))
     for number, batch in enumerate(batches):
         if number == 0:
             for title in source.titles:
                 cells = {str(position): cell or None for position, cell in enumerate(title or [""])}
                 write(pl.DataFrame([cells]), set(cells) if verbatim else set())
-            header = {name: source.headers.get(name, name) or None for name in batch.columns}
+            header = {n: cell_text(source.headers.get(n, n)) or None for n in batch.columns}
             write(pl.DataFrame([header]), verbatim)
         write(batch, verbatim)
-
-
-def _flattened(cells: pl.Series) -> pl.Series:
-    if cells.dtype in (pl.Categorical, pl.Enum):
-        return cells.cast(pl.String)
-    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
-        return pl.Series(
-            cells.name, [v if v is None else cell_text(v) for v in cells.to_list()], pl.String
-        )
-    return cells

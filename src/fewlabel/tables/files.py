@@ -1,27 +1,48 @@
-"""Opening files, and writing them whole or not at all."""
+"""Opening files, noticing that they change, and writing them whole or not at all."""
 
 import gzip
 import io
-import re
+import os
 import secrets
 import shutil
+import stat
 import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
-
-import chardet
+from typing import IO, TypeAlias, cast
 
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs", "cp932", "cp1252")
+Stamp: TypeAlias = list[tuple[Path, int, int, int]]
 
 
 def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
+
+
+def split_name(path: Path) -> tuple[str, str]:
+    """A file's name without its extension, and the extension.
+
+    >>> split_name(Path("2026.sales.csv.gz"))
+    ('2026.sales', '.csv.gz')
+    """
+    extension = "".join(path.suffixes[-2 if is_gzipped(path) else -1 :])
+    return path.name.removesuffix(extension), extension
+
+
+def files_under(path: Path) -> list[Path]:
+    """The file itself, or a folder's files in the order of their names."""
+    found = path.rglob("*") if path.is_dir() else [path]
+    return sorted(file for file in found if file.is_file())
+
+
+def stamp_of(path: Path) -> Stamp:
+    """What changes whenever the file, or a file in the folder, is saved."""
+    states = ((file, file.stat()) for file in files_under(path))
+    return [(file, state.st_size, state.st_mtime_ns, state.st_ctime_ns) for file, state in states]
 
 
 @contextmanager
@@ -32,25 +53,6 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
             yield cast(IO[bytes], stream)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(Message("cannot_read", path=path, cause=_cause(error))) from error
-
-
-def detect_encoding(path: Path) -> str:
-    """The encoding of a text file, judged by its distinct cells that are not plain ASCII.
-
-    Shown a whole table, chardet drowns in digits and repeats: it takes a degree sign for Big5,
-    and a column of 是 and 否 for Windows-1252.
-    """
-    cells: dict[bytes, None] = {}
-    with reading(path) as stream:
-        while len(cells) < 2_000 and (chunk := stream.read(1 << 16) + stream.readline(1 << 16)):
-            if not chunk.isascii():
-                cells |= dict.fromkeys(
-                    c for c in re.split(rb"[,;\t\r\n]", chunk) if not c.isascii()
-                )
-    encoding = chardet.detect(b" ".join(cells), include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError(Message("not_text", file=path.name))
-    return encoding
 
 
 @contextmanager
@@ -75,64 +77,88 @@ def check_writable(path: Path) -> None:
     """Fail now if ``path`` could not be written later."""
     if path.exists() and not path.is_file():
         raise InputError(Message("output_not_a_file", path=path))
-    try:
+    with write_errors(path):
         if path.exists():
             path.open("r+b").close()  # fails while Excel holds the file
         with tempfile.TemporaryFile(dir=path.parent, buffering=0) as probe:
             probe.write(b"0")
-    except OSError as error:
-        raise _cannot_write(path, error) from error
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A stream that becomes ``path`` once it is complete, and otherwise leaves no trace."""
-    draft = path.with_name(f".fewlabel-{secrets.token_hex(4)}.tmp")
+def write_errors(path: Path) -> Iterator[None]:
+    """Say what the system refused as one sentence about ``path``."""
     try:
-        with draft.open("xb") as stream:
-            if path.exists():
-                shutil.copymode(path, draft)  # a private file stays private
-            if is_gzipped(path):
-                with gzip.GzipFile("", "wb", 6, stream, mtime=0) as zipped:
-                    yield cast(IO[bytes], zipped)
-            else:
-                yield stream
+        yield
+    except PermissionError as error:
+        raise InputError(Message("cannot_write_locked", path=path, cause=_cause(error))) from error
+    except OSError as error:
+        raise InputError(Message("cannot_write", path=path, cause=_cause(error))) from error
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A name for a file or folder that becomes ``path`` in the end, or else leaves no trace."""
+    draft, displaced = _beside(path), _beside(path)
+    try:
+        yield draft
+        if path.exists():
+            _restrict(draft, path)  # a private file stays private
+        if path.is_dir():
+            path.rename(displaced)
         draft.replace(path)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
     finally:
-        draft.unlink(missing_ok=True)
+        if displaced.exists() and not path.exists():
+            displaced.rename(path)
+        for leftover in (draft, displaced):
+            shutil.rmtree(leftover, ignore_errors=True)
+            leftover.unlink(missing_ok=True)
 
 
 @contextmanager
-def replacing_folder(path: Path, names: Sequence[Path]) -> Iterator[Path]:
-    """A folder whose files ``names`` become ``path`` together, once all are written."""
-    try:
-        with tempfile.TemporaryDirectory(
-            prefix=".fewlabel-", dir=path.parent, ignore_cleanup_errors=True
-        ) as scratch:
-            draft, whole = Path(scratch, "draft").resolve(), Path(scratch, "whole")
-            for name in names:
-                for folder in (draft, whole):
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            Path(scratch).chmod(
-                draft.stat().st_mode
-            )  # as open to a cluster's workers as any folder
-            yield draft
-            for name in names:  # and not what a killed worker left behind
-                (draft / name).rename(whole / name)
-            if path.exists():
-                path.rename(Path(scratch, "old"))
-            whole.rename(path)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
+def writing(path: Path, made_from: Sequence[Path] = ()) -> Iterator[IO[bytes]]:
+    """A stream that becomes ``path``. Nobody may read it who may not read ``made_from``."""
+    with drafting(path) as draft, draft.open("xb") as stream:
+        for original in (*made_from, path):
+            if original.exists():
+                _restrict(draft, original)
+        if is_gzipped(path):
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as zipped:
+                yield cast(IO[bytes], zipped)
+        else:
+            yield stream
+
+
+@contextmanager
+def replacing(path: Path, made_from: Sequence[Path] = ()) -> Iterator[IO[bytes]]:
+    """`writing`, with `write_errors`."""
+    with write_errors(path), writing(path, made_from) as stream:
+        yield stream
+
+
+def make_folder(path: Path, made_from: Path) -> None:
+    """A new folder that is no more open than ``made_from``."""
+    path.mkdir()
+    _restrict(path, made_from)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".fewlabel-{secrets.token_hex(4)}{split_name(path)[1]}")
+
+
+def _restrict(path: Path, original: Path) -> None:
+    """Take from the group and from others whatever ``original`` denies them."""
+    ours, theirs = path.stat(), original.stat()
+    allowed = theirs.st_mode | stat.S_IRWXU
+    for_group, for_others = (allowed & stat.S_IRWXG) >> 3, allowed & stat.S_IRWXO
+    if ours.st_gid != theirs.st_gid and for_group & ~for_others:
+        try:
+            os.chown(path, -1, theirs.st_gid)
+        except OSError:  # our group is then just others
+            allowed = stat.S_IRWXU | for_others << 3 | for_others
+    mode = stat.S_IMODE(ours.st_mode)
+    if denied := mode & ~allowed & (stat.S_IRWXG | stat.S_IRWXO):
+        path.chmod(mode & ~denied)
 
 
 def _cause(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).rstrip(".")
-
-
-def _cannot_write(path: Path, error: OSError) -> InputError:
-    if isinstance(error, PermissionError):
-        return InputError(Message("cannot_write_locked", path=path, cause=_cause(error)))
-    return InputError(Message("cannot_write", path=path, cause=_cause(error)))

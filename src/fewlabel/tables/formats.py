@@ -1,6 +1,6 @@
 """Choosing a format by a file's name."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -9,35 +9,27 @@ from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.tables import workbook
 from fewlabel.tables.delimited import DelimitedFile, write_delimited
-from fewlabel.tables.files import is_gzipped, replacing
-from fewlabel.tables.json_lines import JsonLinesFile, write_json_lines
+from fewlabel.tables.edits import Edits
+from fewlabel.tables.files import is_gzipped, split_name, writing
+from fewlabel.tables.json_records import JsonFile, write_json
 from fewlabel.tables.parquet import ParquetFile, ParquetFolder, write_parquet
-from fewlabel.tables.source import (
-    MAX_CELL,
-    MAX_COLUMNS,
-    NO_AMENDMENTS,
-    Amendments,
-    ReadOptions,
-    Source,
-)
+from fewlabel.tables.source import MAX_CELL, MAX_COLUMNS, ReadOptions, Source
 
-_WORKBOOK, _PARQUET, _JSON_LINES = {".xlsx"}, {".parquet", ".pq"}, {".jsonl", ".ndjson"}
+_PARQUET, _JSON = {".parquet", ".pq"}, {".jsonl", ".ndjson", ".json"}
 _DELIMITED = {".csv", ".tsv", ".txt"}
-_UNSUPPORTED = {".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".json", ".zip", ".feather"}
+_WORKBOOK = workbook.WRITTEN | workbook.ONLY_READ
+_WRITTEN = workbook.WRITTEN | _PARQUET | _JSON | _DELIMITED
+_UNSUPPORTED = {".numbers", ".zip", ".feather"}
+_ADDED_COLUMNS = 8
+_NO_EDITS = Edits()
 
 
-def split_name(path: Path) -> tuple[str, str]:
-    """A file's name without its extension, and the extension.
-
-    >>> split_name(Path("2026.sales.csv.gz"))
-    ('2026.sales', '.csv.gz')
-    """
-    extension = "".join(path.suffixes[-2 if is_gzipped(path) else -1 :])
-    return path.name.removesuffix(extension), extension
+def _extension(path: Path) -> str:
+    return split_name(path)[1].lower().removesuffix(".gz")
 
 
 def _kind(path: Path) -> str:
-    kind = split_name(path)[1].lower().removesuffix(".gz")
+    kind = _extension(path)
     if kind in _UNSUPPORTED or (is_gzipped(path) and kind in _WORKBOOK | _PARQUET):
         raise InputError(Message("unsupported_format", file=path.name))
     return kind
@@ -45,8 +37,12 @@ def _kind(path: Path) -> str:
 
 def is_table_name(path: Path) -> bool:
     """Whether the name ends as a table's does."""
-    kind = split_name(path)[1].lower().removesuffix(".gz")
-    return kind in _WORKBOOK | _PARQUET | _JSON_LINES | _DELIMITED
+    return _extension(path) in _WRITTEN | _WORKBOOK
+
+
+def in_written_format(path: Path) -> Path:
+    """The name, or that of an ``.xlsx`` file where we only read its format."""
+    return path.with_suffix(".xlsx") if _extension(path) in workbook.ONLY_READ else path
 
 
 def open_table(
@@ -65,8 +61,8 @@ def open_table(
         raise InputError(Message("not_a_workbook", file=path.name))
     if kind in _PARQUET:
         return ParquetFile(path)
-    if kind in _JSON_LINES:
-        return JsonLinesFile(path, options)
+    if kind in _JSON:
+        return JsonFile(path, options)
     return DelimitedFile(path, options, expect)
 
 
@@ -75,48 +71,39 @@ def check_fits(path: Path, source: Source, n_rows: int = 0, longest_cell: int = 
     if isinstance(source, ParquetFolder):
         return
     kind = _kind(path)
-    if kind not in _WORKBOOK | _PARQUET | _JSON_LINES | _DELIMITED | {_kind(source.path)}:
+    if kind not in _WRITTEN | {_kind(source.path)} or kind in workbook.ONLY_READ:
         raise InputError(Message("unknown_extension", file=path.name))
     if longest_cell > MAX_CELL:
         raise InputError(Message("cell_too_long", most=MAX_CELL))
-    if kind in _WORKBOOK and (
-        n_rows + source.first_row > workbook.MAX_ROWS
+    if kind not in workbook.WRITTEN:
+        return
+    if isinstance(source, workbook.Workbook):
+        source.check_can_become(path)
+    if (
+        n_rows + source.first_row - 1 > workbook.MAX_ROWS
         or longest_cell > workbook.MAX_TEXT
-        or len(source.headers) > MAX_COLUMNS - 8
+        or len(source.headers) + _ADDED_COLUMNS > MAX_COLUMNS
     ):
-        raise InputError(
-            Message(
-                "too_large_for_workbook",
-                n_rows=workbook.MAX_ROWS,
-                n_columns=MAX_COLUMNS,
-                n_characters=workbook.MAX_TEXT,
-            )
-        )
+        raise workbook.too_large()
 
 
 def write_table(
-    path: Path,
-    batches: Iterable[pl.DataFrame],
-    source: Source,
-    decimal: str = ".",
-    replaced: Collection[str] = (),
-    amended: Amendments = NO_AMENDMENTS,
+    path: Path, batches: Iterable[pl.DataFrame], source: Source, edits: Edits = _NO_EDITS
 ) -> None:
     """Write the rows of ``source``, with any added columns, in the format that ``path`` names.
 
-    The source's own cells are copied as they were typed, except in the ``replaced`` columns and
-    the ``amended`` cells.
+    The source's own cells are copied as they were typed, except as ``edits`` says.
     """
-    kind, copied = _kind(path), source.headers.keys() - set(replaced)
-    with replacing(path) as stream:
-        if kind in _WORKBOOK:
-            workbook.write_workbook(stream, batches, source, copied, amended)
+    kind = _kind(path)
+    with writing(path, source.files) as stream:
+        if kind in workbook.WRITTEN:
+            workbook.write_workbook(stream, batches, source, edits, allows_macros=kind == ".xlsm")
         elif kind in _PARQUET:
-            write_parquet(stream, batches, source, path.parent)
-        elif kind in _JSON_LINES:
-            write_json_lines(stream, batches, source, copied, amended)
+            write_parquet(stream, batches, source, edits)
+        elif kind in _JSON:
+            write_json(stream, batches, source, edits, as_array=kind == ".json")
         else:
             delimiter = "\t" if kind == ".tsv" else ","
             if isinstance(source, DelimitedFile) and kind == _kind(source.path):
-                delimiter = source.delimiter
-            write_delimited(stream, batches, source, copied, delimiter, decimal)
+                delimiter = source.dialect.delimiter
+            write_delimited(stream, batches, source, edits, delimiter)

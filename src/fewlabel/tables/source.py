@@ -1,21 +1,20 @@
 """What every kind of table file offers: column names, and rows in batches."""
 
-import json
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median_high
 
 import polars as pl
 
 from fewlabel.errors import InputError, Notice, unknown
+from fewlabel.features.frame import valid_text
 from fewlabel.messages import Message
+from fewlabel.tables.files import stamp_of
+from fewlabel.tables.header import folded, header_position, unique_names, with_subtitles
 
 MAX_COLUMNS = 16_384  # as in Excel
 MAX_CELL = 1_000_000
-HEAD_ROWS = 50  # the header is sought among this many rows that are not empty
 _BATCH_CELLS, _KEPT_BYTES = 3_000_000, 200_000_000
 
 
@@ -25,7 +24,7 @@ class ReadOptions:
 
     Attributes
     ----------
-    sheet : the name, or the position from 1, of a workbook's sheet; None is the first with cells
+    sheet : the name, or the position from 1, of a workbook's sheet; None finds the data
     encoding : the character set of a text file; None detects it
     header : False if the first row is data; the columns are then named 1, 2, 3, ...
     """
@@ -35,30 +34,13 @@ class ReadOptions:
     header: bool = True
 
 
-@dataclass(frozen=True)
-class Amendments:
-    """Cells of one of a source's own columns that are written anew, by their rows from 0."""
-
-    column: str = ""
-    rows: frozenset[int] = frozenset()
-
-    def cover(self, column: str, row: int) -> bool:
-        return column == self.column and row in self.rows
-
-
-NO_AMENDMENTS = Amendments()
-
-
-def folded(text: str) -> str:
-    """Text as it is compared: without regard to case, width or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
 class Source(ABC):
     """An open table file.
 
     Attributes
     ----------
+    files : list of Path
+        What it is read from, and whose permissions our results take.
     headers : dict
         Each column's unique, trimmed name, to its header as typed.
     titles : list of rows
@@ -66,15 +48,17 @@ class Source(ABC):
     first_row : int
         The number that a spreadsheet shows beside the first row of data.
     notices : list of Notice
-        What a copy of this file will not carry.
+        What the user should know about how it was read.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.files = [path]
         self.headers: dict[str, str] = {}
         self.titles: list[list[str]] = []
         self.first_row = 1
         self.notices: list[Notice] = []
+        self._stamp = stamp_of(path)
         self._kept: list[pl.DataFrame] = []
 
     @abstractmethod
@@ -100,24 +84,41 @@ class Source(ABC):
             raise InputError(Message("no_rows", file=self.path.name))
         return pl.concat(batches, how="diagonal_relaxed")
 
+    def check_unchanged(self) -> None:
+        """Fail if the file has been saved since it was opened."""
+        if self.files and stamp_of(self.path) != self._stamp:
+            raise InputError(Message("input_changed", path=self.path))
+
+    def left_behind(self, path: Path) -> list[Notice]:
+        """What a copy in the format that ``path`` names will not carry."""
+        return []
+
     @property
     def batch_rows(self) -> int:
         return min(200_000, _BATCH_CELLS // len(self.headers))
 
     def has(self, name: str) -> bool:
-        return folded(name) in map(folded, self.headers)
+        return bool(self._matches(name))
 
     def find(self, name: str) -> str:
         """The column that a user means by ``name``, whatever its letter case or spacing."""
-        exact = [key for key, typed in self.headers.items() if typed.strip() == name.strip()]
-        matches = exact or [key for key in self.headers if folded(key) == folded(name)]
+        matches = self._matches(name)
         if len(matches) > 1:
             raise InputError(Message("ambiguous_column", n_columns=len(matches), name=name))
         if not matches:
             raise unknown("column", name, self.headers)
         return matches[0]
 
-    def _name_columns(self, typed: Sequence[str]) -> None:
+    def written_names(self, names: Sequence[str]) -> dict[str, str]:
+        """Headers as they were typed, for formats whose column names must differ."""
+        typed = {name: self.headers.get(name, name) for name in names}
+        return typed if len(set(typed.values())) == len(names) else {name: name for name in names}
+
+    def _matches(self, name: str) -> list[str]:
+        exact = [key for key, typed in self.headers.items() if typed.strip() == name.strip()]
+        return exact or [key for key in self.headers if folded(key) == folded(name)]
+
+    def _name_columns(self, typed: Sequence[str], names: Sequence[str] = ()) -> None:
         if len(typed) > MAX_COLUMNS:
             raise InputError(
                 Message(
@@ -126,85 +127,32 @@ class Source(ABC):
             )
         if not typed:
             raise InputError(Message("empty_file", file=self.path.name))
-        taken = {header.strip() for header in typed}
-        for position, header in enumerate(typed, 1):
-            name = stem = header.strip() or f"unnamed {position}"
-            copy = 1
-            while name in self.headers or (name != header.strip() and name in taken):
-                copy += 1
-                name = f"{stem} ({copy})"
-            self.headers[name] = header
+        unique = unique_names([valid_text(name) for name in names or typed])
+        self.headers = dict(zip(unique, typed, strict=True))
 
     def _read_head(self, head: list[list[str]], header: bool, expect: Sequence[str]) -> None:
         """Find the header among the first rows of a grid of cells."""
-        at = _header_position(head, expect)
+        at = header_position(head, expect)
         width = max((len(row) for row in head[at:] if any(row)), default=0)
-        numbered = [str(position + 1) for position in range(width)]
+        if not width:
+            raise InputError(Message("empty_file", file=self.path.name))
         # A copy of a file that had no header got one, so that its added columns have names.
-        if header or (
-            width and head[at][0] == "1" and any(c.endswith("_filled") for c in head[at])
-        ):
-            self._name_columns(head[at] if width else [])
+        is_numbered = head[at][0] == "1" and any(c.endswith(("_filled", "_ask")) for c in head[at])
+        if header or is_numbered:
+            self._name_columns(head[at], with_subtitles(head, at))
             self.titles, self.first_row = head[:at], at + 2
         else:
-            self._name_columns(numbered)
+            self._name_columns([str(position + 1) for position in range(width)])
 
 
 class Frame(Source):
-    """A table that was made in memory."""
+    """A table that was made in memory, and goes by the name ``path``."""
 
-    def __init__(self, path: Path, frame: pl.DataFrame) -> None:
+    def __init__(self, path: Path, frame: pl.DataFrame, made_from: Sequence[Path] = ()) -> None:
         super().__init__(path)
+        self.files = list(made_from)
         self.frame = frame
         self._name_columns(frame.columns)
 
     def _batches(self) -> Iterator[pl.DataFrame]:
         yield self.frame
-
-
-def _header_position(head: list[list[str]], expect: Sequence[str]) -> int:
-    """The first row that is about as full as the rest, or rather one with an expected name."""
-    sizes = [sum(bool(cell.strip()) for cell in row) for row in head]
-    if not any(sizes):
-        return 0
-    usual = median_high(size for size in sizes if size)
-    wanted = {folded(name) for name in expect}
-    for position, row in enumerate(head):
-        if sizes[position] >= max(2, 0.6 * usual) and wanted & {folded(cell) for cell in row}:
-            return position
-    return next(position for position, size in enumerate(sizes) if size >= 0.75 * usual)
-
-
-def first_rows(rows: Iterator[list[str]]) -> list[list[str]]:
-    """Rows from the top until `HEAD_ROWS` of them hold something."""
-    head, filled = [], 0
-    for row in rows:
-        head.append(row)
-        filled += any(row)
-        if filled == HEAD_ROWS:
-            break
-    return head
-
-
-def cell_text(value: object) -> str:
-    """A value as the text of one cell. Lists and records become JSON."""
-    if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return value.hex() if isinstance(value, bytes) else str(value)
-
-
-def typed_column(name: str, values: Sequence[object]) -> pl.Series:
-    """Cells of one type as a column of that type, and mixed cells as text."""
-    kinds = {type(value) for value in values} - {type(None)}
-    too_long = int in kinds and any(isinstance(v, int) and abs(v) > 2**53 for v in values)
-    if kinds == {int, float} and not too_long:
-        return pl.Series(name, values, dtype=pl.Float64, strict=False)
-    if len(kinds) == 1 and not (too_long or kinds & {dict, list}):
-        return pl.Series(name, values)
-    return pl.Series(name, [None if v is None else cell_text(v) for v in values], dtype=pl.String)
-
-
-def written_names(source: Source, names: Sequence[str]) -> dict[str, str]:
-    """Headers as they were typed, for formats whose column names must differ."""
-    typed = {name: source.headers.get(name, name) for name in names}
-    return typed if len(set(typed.values())) == len(names) else {name: name for name in names}

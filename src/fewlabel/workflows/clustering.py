@@ -8,13 +8,14 @@ import polars as pl
 from fewlabel.evaluation.clusterers import check_clustering, find_clusters
 from fewlabel.report.cluster_result import ClusterResult, cluster_page
 from fewlabel.sheets.added_columns import free_name
+from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.destinations import page_destination, table_destination
 from fewlabel.sheets.features import prepare_features
 from fewlabel.sheets.guidance import Guidance
-from fewlabel.sheets.label_column import BlankRule
 from fewlabel.sheets.options import ClusterOptions, PathLike
 from fewlabel.sheets.sample import Scanner
 from fewlabel.sheets.writing import Output, SparseColumn
+from fewlabel.tables import Edits
 
 
 def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
@@ -24,11 +25,11 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     label = source.find(settings.label) if settings.label else None
     pair_files = [path for path in (settings.must_link, settings.cannot_link) if path]
     out = table_destination(source, settings, "clustered", [label] if label else [], pair_files)
-    page = page_destination(out, settings)
+    page = page_destination(out.path, settings)
 
     settings.progress("Reading the file", 0)
     sample = Scanner(label, BlankRule(settings.blank), None, settings.seed).scan(source)
-    output = Output(out, source, sample, settings.progress)
+    output = Output(out, sample, settings.progress)
     guidance = Guidance.read(source, sample, label, settings)
     check_clustering(clusters, sample.n_rows, len(guidance.classes), settings.method)
     prepared = prepare_features(sample.frame, source, settings, label, guidance.rows.column)
@@ -40,13 +41,13 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     )
     names = pl.Series(free_name("cluster", source.headers), found.names)
     cells = names if guidance.classes else names.cast(pl.Int64)
-    output.write(SparseColumn(cells.gather(found.codes), sample.positions))
+    output.write(SparseColumn(cells.gather(found.codes), sample.positions), Edits())
 
-    result = replace(
-        ClusterResult.of(found, guidance, prepared, source, names.name), output=str(out)
-    )
+    result = ClusterResult.of(found, guidance, prepared, source, names.name).written_to(out)
     if page is not None:
         command = settings.command("cluster", source.path.name, "--clusters", str(clusters))
-        cluster_page(result, prepared, found, guidance, source.path.name, command).write(page)
+        cluster_page(result, prepared, found, guidance, source.path.name, command).write(
+            page, source.files
+        )
         result = replace(result, report=str(page))
     return result

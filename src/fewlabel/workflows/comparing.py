@@ -22,7 +22,7 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
     source = settings.open(file, label)
     label = source.find(label)
     out = ranking_destination(source, settings, label)
-    page = page_destination(out or next_name(source.path, "compared"), settings)
+    page = page_destination(out.path if out else next_name(source.path, "compared"), settings)
     with connect(settings.scheduler) as workers:
         readers = workers if source.path.is_dir() else Workers()
         table = LabeledTable.read(source, label, settings, readers)
@@ -34,10 +34,11 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
 
     result = CompareResult.of(table, found)
     if out is not None:
-        ranking = Frame(out, found.to_frame())
-        write_table(out, ranking.batches(), ranking)
-        result = replace(result, output=str(out))
+        ranking = Frame(out.path, found.to_frame(), made_from=source.files)
+        with out.drafting() as draft:
+            write_table(draft, ranking.batches(), ranking)
+        result = result.written_to(out)
     if page is not None:
-        compare_page(result, source.path.name, settings).write(page)
+        compare_page(result, source.path.name, settings).write(page, source.files)
         result = replace(result, report=str(page))
     return result

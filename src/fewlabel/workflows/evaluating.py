@@ -22,7 +22,7 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
     source = settings.open(file, label)
     label = source.find(label)
     out = table_destination(source, settings, "calibrated", [label]) if settings.calibrate else None
-    page = page_destination(out or next_name(source.path, "evaluated"), settings)
+    page = page_destination(out.path if out else next_name(source.path, "evaluated"), settings)
     table = PredictionTable.read(source, label, settings)
 
     evaluation: Evaluation
@@ -32,13 +32,13 @@ def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
         predictions, columns = table.classes()
         calibrated = None
         if out and columns:
-            output = Output(out, source, table.sample, settings.progress)
+            output = Output(out, table.sample, settings.progress)
             calibrated = columns.calibrate(table.frame, predictions, output, settings.seed)
         evaluation = ClassEvaluation(table, predictions, calibrated)
 
-    result = replace(evaluation.result(), output=str(out) if out else None)
+    result = evaluation.result().written_to(out) if out else evaluation.result()
     if page is not None:
         command = settings.command("evaluate", source.path.name, "--label", label)
-        evaluation.page(result, source.path.name, command).write(page)
+        evaluation.page(result, source.path.name, command).write(page, source.files)
         result = replace(result, report=str(page))
     return result

@@ -29,11 +29,11 @@ def fill(file: PathLike, label: str, **options: Any) -> FillResult:
 
 def fill_source(source: Source, label: str, options: FillOptions, command: str) -> FillResult:
     out = table_destination(source, options, "filled", [label])
-    page = page_destination(out, options)
-    check_model_path(options.save, source.path, out, page)
+    page = page_destination(out.path, options)
+    check_model_path(options.save, source.path, out.path, page)
     with connect(options.scheduler) as workers:
         table = LabeledTable.read(source, label, options, workers)
-        output = Output(out, source, table.sample, options.progress, workers)
+        output = Output(out, table.sample, options.progress, workers)
         model = table.learn(options)
 
         options.progress("Checking the result", 0)
@@ -53,14 +53,14 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
         counts = filler.write(output, options.decimal, usage.decimal)
 
     result = FillResult.of(table, model, findings, questions, filler.names, counts)
-    result = replace(result, method=options.method, output=str(out))
+    result = replace(result, method=options.method).written_to(out)
     if options.save is not None:
-        save(model, options.save, usage)
+        save(model, options.save, usage, made_from=source.files)
         result = replace(result, model=str(options.save))
     if page is not None:
         options.progress("Drawing the report", 0)
         from fewlabel.report.fill_page import fill_page  # Matplotlib is slow to import
 
-        fill_page(result, model, table, options, command).write(page)
+        fill_page(result, model, table, options, command).write(page, source.files)
         result = replace(result, report=str(page))
     return result

@@ -27,7 +27,7 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
     out = table_destination(source, settings, "filled", [usage.label], [model])
     with connect(settings.scheduler) as workers:
         table = NewRows.read(source, fitted, usage, settings, workers)
-        output = Output(out, source, table.sample, settings.progress, workers)
+        output = Output(out, table.sample, settings.progress, workers)
         fitted.model_ = replace(fitted.model_, encoding=table.encoding)
         filler = Filler.of(
             fitted,
@@ -39,4 +39,4 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
             n_jobs=workers.threads(settings.jobs),
         )
         counts = filler.write(output)
-    return replace(PredictResult.of(table, fitted, filler.names, counts), output=str(out))
+    return PredictResult.of(table, fitted, filler.names, counts).written_to(out)

@@ -6,10 +6,10 @@ from fewlabel.auto.questions import opening_questions
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.report.start_result import StartResult
+from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.destinations import table_destination
 from fewlabel.sheets.features import prepare_features
 from fewlabel.sheets.first_round import write_first_questions
-from fewlabel.sheets.label_column import BlankRule
 from fewlabel.sheets.options import FillOptions, PathLike
 from fewlabel.sheets.sample import Scanner
 from fewlabel.sheets.writing import Output
@@ -33,7 +33,7 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
         sample = scanner.scan(source, workers)
         if sample.known.any():
             raise InputError(Message("already_labeled", column=label))
-        output = Output(out, source, sample, settings.progress, workers)
+        output = Output(out, sample, settings.progress, workers)
         group = source.find(settings.group) if settings.group else None
         prepared = prepare_features(
             sample.frame, source, settings, label, group, embed=settings.embed
@@ -47,6 +47,5 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
         columns=prepared.roles,
         ask={"random" if settings.ask_random else "start": len(questions.rows)},
         ask_column=ask_column,
-        output=str(out),
-        warnings=prepared.notices + source.notices,
-    )
+        warnings=prepared.notices + sample.notices(source.first_row) + source.notices,
+    ).written_to(out)
