@@ -219,6 +219,8 @@ class _Rows:
         first = int(is_filled.argmax())
         if self._is_marked[row, first] and (is_set_off or self._lacks_cells[row]):
             return True
+        if self.is_keyword[row, first] and self._lacks_cells[row] and is_filled.sum() == 1:
+            return True  # a total whose formulas have no saved values
         is_alone = is_filled.sum() == 1 and self.is_required.sum() >= 2
         needs_figures = (self.is_required & self.holds_figures).any()
         has_figures = (self.is_figure[row] & self.holds_figures).any()
