@@ -33,6 +33,7 @@ def asides(tmp_path, lines):
         (60, [f"Total,,{SUMS},"]),
         (60, [f",,{SUMS},"]),
         (60, ["Total,,,,"]),
+        (60, ["====="]),
         (60, [f"All of our shops,n/a,{SUMS},20"]),
         (60, ["Grand total,-,1,1,", "Average,,50.2,4.5,"]),
         (60, [f"合 计,,{SUMS},", "", "注：数据来源于订单系统。", "制表人：张三,,审核人：李四,,"]),

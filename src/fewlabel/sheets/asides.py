@@ -27,7 +27,7 @@ _SUMMARY = (
     r"|^(?:\S+ ){1,3}(?:sub)?total\W*$|^(?:sub)?total(?: \S+){1,3}$|^.{1,12}(?:汇总|小计|合计)$"
 )
 _FOOTNOTE = (
-    r"(?i)^(?:[*†#©※(（]|(?:notes?|sources?|quelle|remarks?|[备備]?[注註]\d?|说明|(?:数据|资料)?来源"
+    r"(?i)^(?:[*†#©※(（]|\W+$|(?:notes?|sources?|quelle|remarks?|[备備]?[注註]\d?|说明|(?:数据|资料)?来源"
     r"|制表人?|填表人|单位)\s*[:：]|(?:exported|generated|printed) (?:on|at|by|from))"
 )
 _FIGURE = r"^[^\p{L}\d]*\d[^\p{L}]*(?:\p{L}[^\p{L}]*){0,3}$"  # a number, an amount or a date

@@ -106,11 +106,16 @@ def label_type(cells: pl.Series) -> str:
 def class_key(spelling: str) -> str:
     """What spellings of one class have in common.
 
-    >>> [class_key(s) for s in ("Spam", " SPAM ", "1.0", "1.10")]
+    >>> [class_key(s) for s in ("Spam", " SPAM. ", "1.0", "1.10")]
     ['spam', 'spam', '1', '1.10']
     """
-    plain = re.sub(r"^'(?=[-+=@])", "", folded(spelling))  # as a CSV guards it from running
-    return without_zero_decimals(plain)
+    return re.sub(r"(?<=[^\W\d])[.。]$", "", plain_spelling(spelling))
+
+
+def plain_spelling(spelling: str) -> str:
+    """A label without regard to case, width, spacing, or zeros for decimals."""
+    unguarded = re.sub(r"^'(?=[-+=@])", "", folded(spelling))  # as a CSV keeps it from running
+    return without_zero_decimals(unguarded)
 
 
 def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
