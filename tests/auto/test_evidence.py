@@ -95,3 +95,13 @@ def test_the_chance_of_quotas_falls_smoothly_as_the_counts_part():
     assert chances[0] > 0.75 > 0.01 > chances[-1]
     assert (np.diff(chances) < 0).all()
     assert np.diff(chances).min() > -0.25
+
+
+def test_labels_that_are_all_right_do_not_widen_the_interval_downward():
+    blanks, hits = np.full(3_000, 0.98), np.ones(100, dtype=bool)
+
+    def lower_end(held_out_confidence):
+        evidence = Evidence.of_errors(blanks, np.full(100, held_out_confidence), hits, design(100))
+        return CLASSES.estimate(evidence.mean_loss()).low
+
+    assert lower_end(0.95) > lower_end(0.98) - 0.03

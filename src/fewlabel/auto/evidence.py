@@ -147,7 +147,9 @@ class Evidence:
         variance = label_weight * CROSS_VALIDATED * bias_variance
         variance += model_weight * _CALIBRATED * model_variance / max(n_labels, 1)
         # Where the labels disagree with the model beyond chance, it may be misled by that much.
-        variance += model_weight**2 * max(bias**2 - _BY_CHANCE * bias_variance, 0)
+        # It cannot be too gloomy by more than the loss that it expects.
+        misled = max(bias, -float(self.on_blanks.mean()))
+        variance += model_weight**2 * max(misled**2 - _BY_CHANCE * bias_variance, 0)
         variance += model_variance / design.n_blanks
         if len(self.on_blanks) < design.n_blanks:
             variance += float(self.on_blanks.var()) / len(self.on_blanks)
