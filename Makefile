@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs pictures
+CATALOGS := $(wildcard src/fewlabel/messages/locales/*/LC_MESSAGES/*.po)
+
+.PHONY: demo test lint docs pictures catalogs
 
 demo: .venv/.has-core
 	$(BIN)/fewlabel demo
@@ -21,9 +23,13 @@ docs: .venv/.has-docs
 pictures: .venv/.has-core
 	cd docs/pictures && for script in ../../examples/*.py; do ../../$(BIN)/python $$script || exit 1; done
 
+catalogs: .venv/.has-test
+	$(BIN)/python tools/catalogs.py $(LANGUAGE_CODE)
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/.has-%: pyproject.toml | $(BIN)/pip
+# Installing compiles the catalogs.
+.venv/.has-%: pyproject.toml $(CATALOGS) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".$(if $(filter core,$*),,[$*])"
 	touch $@

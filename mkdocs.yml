@@ -26,6 +26,7 @@ plugins:
             filters: ["!^_", "!^(take_table|take_labels|estimates|class_names|task)$"]
 nav:
   - index.md
+  - zh/index.md
   - Commands:
       - fill.md
       - files.md

@@ -41,6 +41,9 @@ def asides(tmp_path, lines):
         (60, ["Source: our books, less returns, 2026"]),
         (0, [f"总计,,{SUMS},"]),
         (30, ["North Total,,1500,140,"]),
+        (30, ["Subtotal,North,1500,140,"]),
+        (60, [f"Total,,{SUMS},", "VAT 20%,,7,1,", "SD,,20.1,2.2,", "Page 1 of 2"]),
+        (0, [",,$000,1000 h,"]),
         (30, [HEADER]),
         (30, ["\ufeff" + HEADER.upper()]),
         (0, [",,EUR,d,"]),
@@ -61,6 +64,9 @@ def test_a_row_that_is_not_data_is_found(tmp_path, monkeypatch, batch_cells, pla
         (60, "shop 61,,,,"),
         (60, "shop 61,a,NA,NA,"),
         (30, "shop 61,Average,50,3,"),
+        (30, "Max,,50,3,"),
+        (30, "Colgate Total,,50,3,"),
+        (0, "Ann,,unknown,unknown,"),
         (0, "shop 61,a,unknown,unknown,x"),
     ],
 )
@@ -72,6 +78,12 @@ def test_short_reviews_are_data(tmp_path):
     reviews = [f"review number {'abc'[n % 3]},{n % 5 + 1}," for n in range(40)]
     odd = ["Average,3,", "total waste,1,", "* great *,5,", "Note: no stars,,"]
     assert asides(tmp_path, ["text,stars,label", *odd[:2], *reviews, *odd[::-1]]) == []
+
+
+def test_new_rows_pasted_below_the_labeled_ones_are_data(tmp_path):
+    labeled = [f"text {n},{['class', 'other'][n > 0]}" for n in range(60)]
+    new = ["", "a new text,", "#hashtag,", "long " * 30 + ","]
+    assert asides(tmp_path, ["text,label", *labeled, *new]) == []
 
 
 @pytest.mark.parametrize("extension", ["csv", "xlsx", "jsonl", "parquet"])

@@ -37,9 +37,14 @@ def test_chinese_in_any_encoding(tmp_path, encoding):
         ("Temperature (°C)", "cp1252"),
         ("Café à Zürich", "cp1252"),
         ("这个菜很好吃", "gbk"),
-        *((text, "cp1252") for text in ("£12", "m³", "½ ¼", "Müller m³", "cœur très")),
+        *(
+            (text, "cp1252")
+            for text in ("£12", "m³", "½ ¼", "Müller m³", "m³h", "España", "cœur très")
+        ),
         *((text, "gbk") for text in ("男 女", "优 良 差", "好评 差评", "正常 异常")),
         ("정상 지연", "cp949"),
+        ("Poznań Toruń", "cp1250"),
+        ("Děčín Přerov", "cp1250"),
         ("вовремя опоздал", "cp1251"),
         ("przesyłka spóźniona", "cp1250"),
         ("とても良い商品です", "euc_jp"),

@@ -132,6 +132,7 @@ def test_what_the_user_added_to_a_filled_file_stays_where_it_is(fill, table):
     book.active["O1"], book.active["O2"] = "mine", "=G2"
     book.active["G3"] = "stays" if book.active["G3"].value == "leaves" else "leaves"
     book.active["G3"].font = openpyxl.styles.Font(italic=True)
+    book.calculation.fullCalcOnLoad = False
     book.create_sheet("More")["A1"] = "kept"
     book.save(first)
 
@@ -146,15 +147,31 @@ def test_what_the_user_added_to_a_filled_file_stays_where_it_is(fill, table):
     )
     assert (sheet["F3"].value, sheet["G3"].font.i) == (book.active["G3"].value, True)
     assert len(sheet.data_validations.dataValidation) == len(sheet.conditional_formatting) == 1
-    assert {warning["code"] for warning in result["warnings"]} == {"formulas", "corrections"}
+    assert {warning["code"] for warning in result["warnings"]} == {
+        "formulas",
+        "corrections",
+        "sheet",
+    }
+    assert after.calculation.fullCalcOnLoad
 
 
 @pytest.mark.filterwarnings("ignore:.*extension is not supported")
-def test_a_table_shrinks_with_our_columns(fill, rich):
+def test_columns_that_a_round_lacks_are_emptied_and_a_table_keeps_their_names(fill, rich):
     wide = fill(rich, "--probabilities")["output"]
     sheet = openpyxl.load_workbook(fill(wide)["output"])["Bob's"]
-    assert [cell.value for cell in sheet[3][7:] if cell.value] == ADDED
-    assert [table.ref for table in sheet.tables.values()] in ([], ["A3:M243"])
+    kept = ["status_p_leaves", "status_p_stays"] if sheet.tables else []
+    assert [cell.value for cell in sheet[3][7:] if cell.value] == ADDED + kept
+    assert [table.ref for table in sheet.tables.values()] in ([], ["A3:O243"])
+    assert not any(cell.value for cell in sheet["N"][3:])
+
+
+def test_a_lookup_table_beside_the_data_takes_in_nothing(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.add_table("A1:B6", {"data": [[1, 2]] * 5})
+        sheet.add_table("C1:C2", {"data": [[3]], "columns": [{"header": "rate"}]})
+    tables = openpyxl.load_workbook(with_column(path)).active.tables
+    assert [table.ref for table in tables.values()] == ["A1:B6", "C1:C2"]
 
 
 def test_a_correction_never_replaces_a_formula(fill, table):
@@ -279,12 +296,13 @@ def test_merged_cells_speak_for_each_of_their_rows(tmp_path):
 
 
 @pytest.mark.parametrize("expect", [["status"], ["not there yet"]])
-@pytest.mark.parametrize("other", ["cover", "dictionary", "hidden"])
+@pytest.mark.parametrize("other", ["cover", "dictionary", "codebook", "hidden"])
 def test_the_data_sheet_is_found(tmp_path, customers, other, expect):
     data = [customers.columns, *customers.rows()]
     first = {
         "cover": [["Customer survey"], [], ["status", "draft"], ["owner", "sales"]],
         "dictionary": [["column", "meaning"], *([name, "..."] for name in [*data[0], *expect])],
+        "codebook": [["status", "meaning"], *([f"class {n}", "..."] for n in range(35))],
         "hidden": data + data[1:],
     }
     book = openpyxl.load_workbook(path := saved(tmp_path / "t.xlsx", *first[other], Data=data))

@@ -60,7 +60,7 @@ def test_calibration_recovers_the_true_probabilities(cli):
     )
     out = pl.read_csv("s.calibrated.csv")
     assert (out["score_calibrated"] - out["fair"]).abs().max() < 0.06
-    assert "Calibrated, out of fold" in Path("s.calibrated.html").read_text("utf-8")
+    assert "Calibrated, by cross-validation" in Path("s.calibrated.html").read_text("utf-8")
 
 
 @pytest.mark.usefixtures("scored")

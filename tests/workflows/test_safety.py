@@ -178,3 +178,21 @@ def test_many_categories_held_compactly_give_the_same_result(fill, table, monkey
     dense = confidences("a.csv")
     monkeypatch.setattr(views, "_MOST_DENSE_INDICATORS", 0)
     np.testing.assert_allclose(confidences("b.csv"), dense, atol=0.02)
+
+
+def test_a_page_of_the_users_is_not_replaced_by_the_report(cli, table):
+    Path("t.filled.html").write_text("<p>mine")
+    assert "--report" in cli("fill", table, "--label", "status", fails=True)
+
+
+def test_a_copy_of_our_guesses_is_not_learned_from(fill, table):
+    first = fill(table)
+    pl.read_csv(first["output"], infer_schema=False).with_columns(mine="status_filled").write_csv(
+        "m.csv"
+    )
+    assert fill("m.csv")["accuracy"] == first["accuracy"]
+
+
+def test_pandas_opens_a_table_whose_columns_were_numbered(fill, customers):
+    pd.DataFrame(customers.select("spend", "status").rows()).to_parquet("t.parquet")
+    assert pd.read_parquet(fill("t.parquet", label="1")["output"])["1_filled"].count() == 240

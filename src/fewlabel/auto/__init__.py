@@ -7,6 +7,7 @@ from fewlabel.auto.prepared import Progress
 from fewlabel.auto.questions import Questions, first_questions
 from fewlabel.auto.regressor import AutoRegressor
 from fewlabel.errors import unknown
+from fewlabel.messages import N_
 
 __all__ = [
     "AutoClassifier",
@@ -27,5 +28,5 @@ _BY_TASK: dict[str, type[AutoEstimator]] = {
 def estimator_for(task: str) -> type[AutoEstimator]:
     """`AutoClassifier` for ``"classification"``, and `AutoRegressor` for ``"regression"``."""
     if task not in _BY_TASK:
-        raise unknown("task", task, _BY_TASK)
+        raise unknown(N_("task"), task, _BY_TASK)
     return _BY_TASK[task]

@@ -17,6 +17,7 @@ from fewlabel.auto.questions import Questions, choose_questions, shuffled_blanks
 from fewlabel.auto.roster import choose_members
 from fewlabel.auto.validation import Splitting, Validation
 from fewlabel.core import Array
+from fewlabel.messages import _
 
 _SAMPLED_BLANKS = 2_000  # on which the class shares of the predictions are measured
 
@@ -67,7 +68,7 @@ class Fit:
             steps += member.steps(fitted)
             held_out.append(validation.held_out(member, fitted, X, labels))
             final_scores.append(in_batches(fitted, X, prepared.views.n_jobs, n_levels))
-            progress("Trying the methods", number / len(members))
+            progress(_("Trying the methods"), number / len(members))
 
         sample = _sample_of_blanks(prepared, is_blank)
         member_scores = MemberScores(

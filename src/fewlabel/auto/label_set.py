@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_consistent_length
 from fewlabel.core import Array, Data, is_missing
 from fewlabel.core.blanks import as_vector
 from fewlabel.errors import unknown
+from fewlabel.messages import N_
 
 if TYPE_CHECKING:
     from fewlabel.auto.task import Task
@@ -57,7 +58,7 @@ def _origin(value: object) -> Origin:
     if not isinstance(value, str):
         return Origin.CHOSEN if value else Origin.GIVEN
     if value.upper() not in Origin.__members__:
-        raise unknown("origin", value, map(str.lower, Origin.__members__))
+        raise unknown(N_("origin"), value, map(str.lower, Origin.__members__))
     return Origin[value.upper()]
 
 

@@ -21,7 +21,7 @@ from fewlabel.features.embeddings import Embedding, model_folder
 from fewlabel.features.encoder import decide_encoding
 from fewlabel.features.profile import Profile
 from fewlabel.features.scaling import shares_a_scale
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message, _
 
 Progress: TypeAlias = Callable[[str, float], None]
 """Called with the name of a stage and the share of it that is done."""
@@ -78,7 +78,7 @@ class Prepared:
         progress: Progress = no_progress,
     ) -> Self:
         """Read the given rows, or all."""
-        progress("Reading the columns", 0)
+        progress(_("Reading the columns"), 0)
         rows = np.arange(table.shape[0]) if rows is None else rows
         if len(rows) < table.shape[0]:
             table = table[rows]
@@ -86,7 +86,7 @@ class Prepared:
         views = Views(inputs_of(encoding, table), options.seed, options.n_jobs)
         if options.embed is not None:
             _embed(views, encoding, options.embed, progress)
-        progress("Relating the rows", 0)
+        progress(_("Relating the rows"), 0)
         return cls(rows, encoding, annotations, views, notices)
 
     @property
@@ -180,7 +180,7 @@ def _decide_columns(
     if not annotations:
         return encoding, notices
     columns = tuple(
-        IgnoredColumn(column.name, "filled only where the label is")
+        IgnoredColumn(column.name, N_("filled only where the label is"))
         if column.name in annotations
         else column
         for column in encoding.columns
@@ -196,9 +196,9 @@ def _embed(views: Views, encoding: Encoding | None, model: str, progress: Progre
     texts = encoding.of_kind(TextColumn) if encoding else []
     if not texts:
         raise InputError(Message("no_text_to_embed"))
-    progress("Fetching the encoder", 0)
+    progress(_("Fetching the encoder"), 0)
     folder = model_folder(model, download=True)
     name = str(folder) if Path(model).is_dir() else model
     embedding = Embedding(name, tuple(column.name for column in texts))
-    vectors = embedding(views["cells"], lambda share: progress("Embedding the texts", share))
+    vectors = embedding(views["cells"], lambda share: progress(_("Embedding the texts"), share))
     views.add(Step(EMBEDDING, embedding, ("cells",)), vectors)

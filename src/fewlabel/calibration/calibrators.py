@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from fewlabel.calibration.temperature import fit_sharpness
 from fewlabel.core import Array
 from fewlabel.errors import unknown
+from fewlabel.messages import N_
 
 METHODS = ("auto", "sigmoid", "isotonic", "temperature")
 
@@ -89,7 +90,7 @@ class Calibrator:
     ) -> Self:
         """Fit to (n_rows, n_classes) log probabilities or decision scores."""
         if method not in METHODS:
-            raise unknown("calibration method", method, METHODS)
+            raise unknown(N_("calibration method"), method, METHODS)
         weights = np.ones(len(codes)) if weights is None else weights
         scores, codes, weights = (values[weights > 0] for values in (scores, codes, weights))
         n_classes = scores.shape[1]

@@ -1,28 +1,37 @@
 """The commands. Each passes its arguments to the workflow of the same name."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Exit, Option, Typer, echo
+from typer import Context, Exit, Typer, echo
 
 from fewlabel.cli import options as o
-from fewlabel.cli.options import Group, option, with_groups
-from fewlabel.cli.running import run
+from fewlabel.cli.options import Group, argument, option, with_groups
+from fewlabel.cli.program import Command, Program
+from fewlabel.cli.running import print_table, run
 from fewlabel.errors import InputError
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message, _
 from fewlabel.version import __version__
 
 app = Typer(
-    help="Fill the blanks of a table from a few labeled rows, and "
-    "learn how far to trust the result.",
-    no_args_is_help=True,
+    name="fewlabel",
+    cls=Program,
+    help=N_(
+        "Fill the blanks of a table from a few labeled rows, and learn how far to trust the result."
+    ),
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def subcommand(text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add a command. The catalogs take its ``text``, so that must be a literal."""
+    return lambda function: app.command(cls=Command, help=text)(with_groups(function))
 
 
 def _show_version(wanted: bool) -> None:
@@ -31,13 +40,17 @@ def _show_version(wanted: bool) -> None:
         raise Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _program(
+    context: Context,
     version: Annotated[
-        bool, Option("--version", callback=_show_version, help="Show the version.")
+        bool, option("--version", None, "Show the version.", callback=_show_version)
     ] = False,
+    lang: o.Lang = None,
 ) -> None:
-    pass
+    if context.invoked_subcommand is None:
+        echo(context.get_help(), err=True)
+        raise Exit(2)
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,9 @@ class _Filling(Group):
     min_accuracy: Annotated[
         float | None,
         option(
-            "--min-accuracy", "SHARE", "Mark for review what cannot promise this, such as 0.95."
+            "--min-accuracy",
+            "SHARE",
+            "The accuracy to promise, such as 0.95. Less sure rows are marked for review.",
         ),
     ] = None
     balanced: Annotated[
@@ -85,10 +100,8 @@ def _parameter(text: str) -> tuple[str, object]:
         return key, value
 
 
-@app.command()
-@with_groups
+@subcommand("Fill the blanks of a column, and say how far to trust the result.")
 def fill(
-    context: Context,
     file: o.File,
     label: Annotated[
         str | None, option("--label", "COL", "The column whose blanks are filled.")
@@ -105,17 +118,14 @@ def fill(
     report: o.Report,
     running: o.Running,
 ) -> None:
-    """Fill the blanks of a column, and say how far to trust the result."""
     if label is None and not start:
-        context.fail("Name the column to fill with --label COL.")
+        raise InputError(Message("label_needed"))
     groups = [filling, learning, columns, reading, report]
     run("start" if start else "fill", running, groups, file=file, label=label)
 
 
-@app.command()
-@with_groups
+@subcommand("Fill handwritten digits from 100 labels, and check the estimate.")
 def demo(report: o.Report, running: o.Running) -> None:
-    """Fill handwritten digits from 100 labels, and check the estimate."""
     run("demo", running, [report])
 
 
@@ -126,23 +136,18 @@ class _Predicting(Group):
     scheduler: o.Scheduler = None
 
 
-@app.command()
-@with_groups
+@subcommand("Apply a saved model to new rows.")
 def predict(
-    model: Annotated[
-        Path, Argument(metavar="MODEL", help="A file from fill --save.", show_default=False)
-    ],
+    model: Annotated[Path, argument("MODEL", "A file from fill --save.")],
     file: o.File,
     predicting: _Predicting,
     reading: o.Reading,
     running: o.Running,
 ) -> None:
-    """Apply a saved model to new rows."""
     run("predict", running, [predicting, reading], model=model, file=file)
 
 
-@app.command()
-@with_groups
+@subcommand("Rank every method that suits the table, on the same folds.")
 def compare(
     file: o.File,
     label: o.Label,
@@ -156,7 +161,6 @@ def compare(
     report: o.Report,
     running: o.Running,
 ) -> None:
-    """Rank every method that suits the table, on the same folds."""
     groups = [learning, columns, reading, report]
     run("compare", running, groups, file=file, label=label, method=method)
 
@@ -180,8 +184,7 @@ class _Evaluating(Group):
     exact_labels: o.ExactLabels = False
 
 
-@app.command()
-@with_groups
+@subcommand("Score, and calibrate, predictions made by anything.")
 def evaluate(
     file: o.File,
     label: o.Label,
@@ -190,7 +193,6 @@ def evaluate(
     report: o.Report,
     running: o.Running,
 ) -> None:
-    """Score, and calibrate, predictions made by anything."""
     run("evaluate", running, [evaluating, reading, report], file=file, label=label)
 
 
@@ -214,8 +216,7 @@ class _Guiding(Group):
     ] = None
 
 
-@app.command()
-@with_groups
+@subcommand("Group rows, guided by a few labels or by pairs.")
 def cluster(
     file: o.File,
     clusters: Annotated[int, option("--clusters", "K", "How many groups to make.")],
@@ -225,21 +226,17 @@ def cluster(
     report: o.Report,
     running: o.Running,
 ) -> None:
-    """Group rows, guided by a few labels or by pairs."""
     run("cluster", running, [guiding, columns, reading, report], file=file, clusters=clusters)
 
 
-@app.command()
-def methods() -> None:
-    """List the names that --method takes."""
+@subcommand("List the names that --method takes.")
+def methods(lang: o.Lang = None) -> None:
     from fewlabel.evaluation import METHODS
     from fewlabel.evaluation.clusterers import CLUSTERERS
 
+    rows = []
     for name, method in METHODS.items():
-        tasks = [
-            kind
-            for kind, build in (("classes", method.classifier), ("numbers", method.regressor))
-            if build
-        ]
-        echo(f"{name:18} {', '.join(tasks):17} {method.about}")
-    echo(f"\nFor cluster: auto, {', '.join(CLUSTERERS)}")
+        tasks = {_("classes"): method.classifier, _("numbers"): method.regressor}
+        rows.append([name, _(", ").join(task for task in tasks if tasks[task]), _(method.about)])
+    print_table(rows)
+    echo(f"\n{Message('clusterer_names', names=['auto', *CLUSTERERS])}")

@@ -10,19 +10,22 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 
-def option(flags: str, metavar: str | None, text: str) -> Any:
-    return Option(flags, metavar=metavar, help=text, show_default=False)
+def option(flags: str, metavar: str | None, text: str, **settings: Any) -> Any:
+    """The catalogs take the ``text`` of this and of `argument`, so it must be a literal."""
+    return Option(flags, metavar=metavar, help=text, readable=False, **settings)
+
+
+def argument(metavar: str, text: str) -> Any:
+    return Argument(metavar=metavar, help=text, readable=False)
 
 
 Names = list[str] | None
 
 File = Annotated[
-    Path,
-    Argument(
-        metavar="FILE",
-        help="CSV, TSV, a workbook, Parquet (a file or a folder) or JSON.",
-        show_default=False,
-    ),
+    Path, argument("FILE", "CSV, TSV, a workbook, Parquet (a file or a folder) or JSON.")
+]
+Lang = Annotated[
+    str | None, option("--lang", "LANG", "The language: en or zh (default the system's).")
 ]
 Label = Annotated[str, option("--label", "COL", "The column that holds the labels.")]
 ExactLabels = Annotated[bool, option("--exact-labels", None, "Keep 'Spam' and 'spam' apart.")]
@@ -59,9 +62,10 @@ class Running(Group):
     jobs: Annotated[int, option("--jobs", "N", "How many cores to use (default all).")] = -1
     json: Annotated[bool, option("--json", None, "Print the result as one JSON object.")] = False
     quiet: Annotated[bool, option("--quiet", None, "Print no progress and no summary.")] = False
+    lang: Lang = None
 
     def keywords(self) -> dict[str, Any]:
-        return {"out": self.out, "seed": self.seed, "jobs": self.jobs}
+        return {"out": self.out, "seed": self.seed, "jobs": self.jobs, "lang": self.lang}
 
 
 @dataclass(frozen=True)

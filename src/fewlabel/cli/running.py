@@ -1,6 +1,5 @@
-"""Running a workflow for a terminal: progress, the summary, and errors as one sentence."""
+"""Running a workflow for a terminal: progress, and the summary."""
 
-import io
 import json
 import os
 import signal
@@ -13,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 from typer import Exit, echo
 
 from fewlabel.cli.options import Group, Running
-from fewlabel.errors import InputError
-from fewlabel.messages import Message, printable
+from fewlabel.messages import Message, _, printable
 
 if TYPE_CHECKING:
     from fewlabel.report.result import Result
@@ -24,9 +22,6 @@ _ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 
 def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: Any) -> None:
     """Call a workflow with the arguments that were given, and print the result."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a console may lack Chinese
     _limit_threads(running.jobs)
     try:
         keywords = {name: value for name, value in arguments.items() if value is not None}
@@ -35,20 +30,14 @@ def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: A
         with _interruptible(), _progress(running.quiet) as progress:
             function = getattr(import_module("fewlabel.workflows"), workflow)
             result = function(**keywords, progress=progress)
-    except (InputError, OSError) as error:
-        echo(f"Error: {printable(str(error))}", err=True)
-        raise Exit(2) from None
-    except MemoryError:
-        echo(f"Error: {Message('out_of_memory')}", err=True)
-        raise Exit(2) from None
     except KeyboardInterrupt:
-        echo("Stopped; no partial file was left.", err=True)
+        echo(str(Message("stopped")), err=True)
         raise Exit(130) from None
     if running.json:
         echo(json.dumps(result.to_json(), indent=2))
     elif running.quiet:
         for notice in result.warnings:
-            echo(f"Note: {printable(notice.message)}", err=True)
+            echo(printable(str(Message("note_line", text=notice.message))), err=True)
     else:
         _print_summary(result)
 
@@ -87,31 +76,40 @@ def _progress(quiet: bool) -> Iterator[Callable[[str, float], None]]:
         yield announce
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.table import Column
 
-    columns = "{task.description:24}", BarColumn(), TimeElapsedColumn()
+    columns = (
+        TextColumn("{task.description}", table_column=Column(width=24)),
+        BarColumn(),
+        TimeElapsedColumn(),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=1.001)  # at its total, the clock would stop
+        task = bar.add_task(_("Starting"), total=1.001)  # at its total, the clock would stop
         yield lambda stage, share: bar.update(task, description=stage, completed=share)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Columns line up by the width of their characters, which is two for Chinese."""
+    from rich.cells import cell_len, set_cell_size
+
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        echo("  ".join(map(set_cell_size, row, widths)).rstrip())
 
 
 def _print_summary(result: "Result") -> None:
     for sentence in result.verdict():
         echo(printable(sentence))
     if table := result.table():
-        from rich.cells import cell_len
-
-        rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
-        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         echo()
-        for row in rows:
-            padded = (
-                cell + " " * (width - cell_len(cell))
-                for cell, width in zip(row, widths, strict=True)
-            )
-            echo("  ".join(padded).rstrip())
-    lines = [*(f"Note: {notice.message}" for notice in result.warnings), *result.details()]
-    if written := [path for path in (result.output, result.report) if path]:
-        lines.append(f"Wrote {' and '.join(written)}")
+        print_table([table.header, *table.rows])
+    lines: list[object] = [Message("note_line", text=notice.message) for notice in result.warnings]
+    lines += [*result.details(), *result.legend()]
+    if result.output and result.report:
+        lines.append(Message("wrote_two", first=result.output, second=result.report))
+    elif path := result.output or result.report:
+        lines.append(Message("wrote_one", path=path))
     if lines:
-        echo("\n".join(map(printable, ["", *lines])))
+        echo("\n".join(printable(str(line)) for line in ["", *lines]))

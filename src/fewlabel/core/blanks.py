@@ -168,7 +168,7 @@ def read_numbers(y: Data, missing_label: object = "auto") -> Array:
     try:
         numbers[known] = y[known].astype(float)
     except ValueError as error:
-        raise InputError(Message("target_not_numeric", cause=str(error))) from error
+        raise InputError(Message("target_not_numeric", cause=error)) from error
     if np.isinf(numbers).any():
         raise InputError(Message("infinite_target"))
     if (too_large := np.abs(numbers) > _LARGEST_TARGET).any():

@@ -20,5 +20,5 @@ def open_cache(name: str, table: str) -> sqlite3.Connection:
         store.execute("PRAGMA synchronous = OFF")
         store.execute(f"CREATE TABLE IF NOT EXISTS {table}")
     except (OSError, sqlite3.Error) as error:
-        raise InputError(Message("cache_unusable", folder=folder, cause=str(error))) from error
+        raise InputError(Message("cache_unusable", folder=folder, cause=error)) from error
     return store

@@ -13,7 +13,7 @@ from fewlabel.cluster.base import GuidedClusterer
 from fewlabel.core import MAX_CLASSES, Array, is_missing
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.folds import labeled_folds
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 
 CLUSTERERS: dict[str, Callable[..., GuidedClusterer]] = {
     "spectral": cluster.ConstrainedSpectral,
@@ -41,7 +41,7 @@ class Clusters:
 
 def check_clustering(n_clusters: int, n_rows: int, n_classes: int, method: str) -> None:
     if method not in ("auto", *CLUSTERERS):
-        raise unknown("method", method, ["auto", *CLUSTERERS])
+        raise unknown(N_("method"), method, ["auto", *CLUSTERERS])
     if not 2 <= n_clusters <= (most := min(n_rows, MAX_CLASSES)):
         raise InputError(Message("bad_cluster_count", n_clusters=n_clusters, most=most))
     if n_classes > n_clusters:

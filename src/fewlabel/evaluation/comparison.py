@@ -16,7 +16,8 @@ from fewlabel.core import Array, Data, is_missing, uses_blanks
 from fewlabel.core.blanks import as_vector
 from fewlabel.errors import InputError
 from fewlabel.evaluation.methods import METHODS, is_all_text, make_method
-from fewlabel.messages import Message
+from fewlabel.messages import Message, Voice, _, current_voice, speaking
+from fewlabel.messages.formats import cause_of
 from fewlabel.metrics import Interval
 
 
@@ -112,16 +113,18 @@ def compare(
         n: kind(e, random_state=random_state, n_jobs=1, **options) for n, e in methods.items()
     }
     fitting, results = {"groups": groups, "times": times, "picked": picked}, []
-    run = Parallel(n_jobs, return_as="generator")
-    for result in run(delayed(_try)(name, model, X, y, fitting) for name, model in models.items()):
+    run, voice = Parallel(n_jobs, return_as="generator"), current_voice()
+    for result in run(
+        delayed(_try)(name, model, X, y, fitting, voice) for name, model in models.items()
+    ):
         results.append(result)
         if progress:
-            progress("Comparing the methods", len(results) / len(models))
+            progress(_("Comparing the methods"), len(results) / len(models))
 
     failed = [row for row, held in results if held is None]
     scored = [(row, held) for row, held in results if held is not None]
     if not scored:
-        raise InputError(failed[0].error)
+        raise InputError(Message("method_failed", method=failed[0].method, cause=failed[0].error))
     scored.sort(key=lambda pair: _mean_loss(kind.task, pair[1]))
     best = scored[0][1].predicted
     ranking = [replace(row, versus_best=_difference(kind.task, held, best)) for row, held in scored]
@@ -135,17 +138,18 @@ def _task_of(y: Data) -> str:
 
 
 def _try(
-    name: str, model: AutoEstimator, X: Data, y: Data, fitting: dict[str, Data]
+    name: str, model: AutoEstimator, X: Data, y: Data, fitting: dict[str, Data], voice: Voice
 ) -> tuple[Ranked, HeldOut | None]:
+    """This may run in another process, which is why it is told the ``voice``."""
     start = time.perf_counter()
     try:
         model.fit(X, y, **fitting)
     except Exception as error:  # whatever one method raises, the others go on
-        cause = str(error).strip().partition("\n")[0] or repr(error)
-        return Ranked(name, time.perf_counter() - start, error=cause), None
+        with speaking(voice):
+            return Ranked(name, time.perf_counter() - start, error=cause_of(error)), None
     seconds, held = time.perf_counter() - start, model.held_out_.counted()
     if model.estimates()[0] is None:
-        return Ranked(name, seconds, error=str(Message("too_few_to_compare"))), None
+        return Ranked(name, seconds, error=str(Message("too_few_to_compare").in_voice(voice))), None
     task = model.task
     score = task.score(task.losses(held.predicted, held.truth), held.weights)
     if model.estimator is not None and not uses_blanks(model.estimator):

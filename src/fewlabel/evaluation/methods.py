@@ -14,7 +14,7 @@ from fewlabel.core import Data
 from fewlabel.errors import InputError, unknown
 from fewlabel.features import as_frame
 from fewlabel.features.roles import ColumnDetector
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 
 
 @dataclass(frozen=True)
@@ -51,77 +51,80 @@ def _stacked_regressors() -> BaseEstimator:
 
 # TF-IDF rows have length one, so on text the linear models get a far weaker penalty.
 METHODS: dict[str, Method] = {
-    "auto": Method("a blend of many methods", lambda: None, lambda: None),
+    "auto": Method(N_("a blend of many methods"), lambda: None, lambda: None),
     "self-training": Method(
-        "logistic regression that learns from its own confident guesses",
+        N_("logistic regression that learns from its own confident guesses"),
         pseudo_label.SelfTrainingClassifier,
         text_classifier=lambda: pseudo_label.SelfTrainingClassifier(_logistic(100)),
     ),
     "co-training": Method(
-        "two learners that teach each other",
+        N_("two learners that teach each other"),
         pseudo_label.CoTrainingClassifier,
         pseudo_label.CoTrainingRegressor,
         lambda: pseudo_label.CoTrainingClassifier(_logistic(100)),
     ),
     "tri-training": Method(
-        "three learners, of which any two teach the third",
+        N_("three learners, of which any two teach the third"),
         lambda: pseudo_label.TriTrainingClassifier(_logistic()),
         text_classifier=lambda: pseudo_label.TriTrainingClassifier(_logistic(100)),
     ),
     "label-propagation": Method(
-        "each row is the mean of its neighbors",
+        N_("each row is the mean of its neighbors"),
         lambda: graph.LabelPropagation(scale=False),
         lambda: graph.GraphRegressor(scale=False),
     ),
     "label-spreading": Method(
-        "label propagation that forgives wrong labels",
+        N_("label propagation that forgives wrong labels"),
         lambda: graph.LabelSpreading(scale=False),
         lambda: graph.GraphRegressor(1.0, scale=False),
     ),
     "poisson": Method(
-        "a graph method for very few labels", lambda: graph.PoissonLearning(scale=False)
+        N_("a graph method for very few labels"), lambda: graph.PoissonLearning(scale=False)
     ),
-    "s3vm": Method("a linear margin that avoids the blank rows", svm.TransductiveSVC),
+    "s3vm": Method(N_("a linear margin that avoids the blank rows"), svm.TransductiveSVC),
     "naive-bayes": Method(
-        "independent columns or words, fitted by EM",
+        N_("independent columns or words, fitted by EM"),
         generative.GaussianNB,
         text_classifier=lambda: generative.MultinomialNB(alpha=0.03),
     ),
     "lda": Method(
-        "normal classes of one shape, fitted by EM", generative.LinearDiscriminantAnalysis
+        N_("normal classes of one shape, fitted by EM"), generative.LinearDiscriminantAnalysis
     ),
     "qda": Method(
-        "normal classes of their own shapes, fitted by EM", generative.QuadraticDiscriminantAnalysis
+        N_("normal classes of their own shapes, fitted by EM"),
+        generative.QuadraticDiscriminantAnalysis,
     ),
     "adaboost": Method(
-        "boosted trees",
+        N_("boosted trees"),
         lambda: ensemble.AdaBoostClassifier(
             DecisionTreeClassifier(max_depth=4, max_features="sqrt")
         ),
         supervised.AdaBoostRegressor,
     ),
     "bagging": Method(
-        "bagged trees, on the labels alone",
+        N_("bagged trees, on the labels alone"),
         supervised.BaggingClassifier,
         supervised.BaggingRegressor,
     ),
     "random-forest": Method(
-        "a random forest, on the labels alone",
+        N_("a random forest, on the labels alone"),
         supervised.RandomForestClassifier,
         supervised.RandomForestRegressor,
     ),
     "co-forest": Method(
-        "a forest whose trees teach each other", lambda: ensemble.CoForestClassifier(30)
+        N_("a forest whose trees teach each other"), lambda: ensemble.CoForestClassifier(30)
     ),
     "stacking": Method(
-        "a linear model, a forest and a graph, stacked", _stacked_classifiers, _stacked_regressors
+        N_("a linear model, a forest and a graph, stacked"),
+        _stacked_classifiers,
+        _stacked_regressors,
     ),
     "logistic": Method(
-        "logistic regression, on the labels alone",
+        N_("logistic regression, on the labels alone"),
         _logistic,
         text_classifier=lambda: _logistic(100),
     ),
-    "ridge": Method("ridge regression, on the labels alone", regressor=RidgeCV),
+    "ridge": Method(N_("ridge regression, on the labels alone"), regressor=RidgeCV),
 }
 
 
@@ -135,7 +138,7 @@ def make_method(
 ) -> BaseEstimator | None:
     """The estimator of a named method, with ``params`` set. ``"auto"`` has none."""
     if name not in METHODS:
-        raise unknown("method", name, METHODS)
+        raise unknown(N_("method"), name, METHODS)
     method = METHODS[name]
     build = (
         method.regressor
@@ -144,7 +147,8 @@ def make_method(
     )
     if build is None:
         others = [other for other in METHODS if METHODS[other].suits(task)]
-        raise InputError(Message("method_lacks_task", method=name, task=task, choices=others))
+        kind = N_("regression") if task == "regression" else N_("classification")
+        raise InputError(Message("method_lacks_task", method=name, task=kind, choices=others))
     estimator = build()
     if estimator is None:
         if params:
@@ -152,7 +156,7 @@ def make_method(
         return None
     known = estimator.get_params()
     for key in (params or {}).keys() - known.keys():
-        raise unknown(f"{name} parameter", key, known)
+        raise unknown(N_("parameter"), key, known)
     seeded = {"random_state": seed} if "random_state" in known else {}
     return estimator.set_params(**(seeded | dict(params or {})))
 

@@ -7,7 +7,8 @@ from scipy import sparse
 
 from fewlabel.core import Array
 from fewlabel.features import Encoding, Parsed, Scaler
-from fewlabel.features.columns import CategoryColumn, TextColumn
+from fewlabel.features.columns import DATE_PARTS, CategoryColumn, DateColumn, TextColumn
+from fewlabel.messages import Message
 
 
 @dataclass(frozen=True)
@@ -21,21 +22,28 @@ class Traits:
     """
 
     columns: dict[str, float]
-    by_group: list[list[str]]
+    by_group: list[list[Message | str]]
 
 
 def find_traits(
     encoding: Encoding, parsed: Parsed, groups: Array, n_groups: int, most: int = 6
 ) -> Traits:
     """Correlate every feature with membership of each group."""
-    owners, highs, lows = [], [], []
+    owners: list[str] = []
+    highs: list[Message | str] = []
+    lows: list[Message] = []
     for numeric in encoding.numeric:
-        owners += [numeric.name] * len(numeric.features)
-        highs += [f"high {name}" for name in numeric.features]
-        lows += [f"low {name}" for name in numeric.features]
+        features: list[object] = [numeric.name]
+        if isinstance(numeric, DateColumn):
+            features = [Message("date_part", column=numeric.name, part=p) for p in DATE_PARTS]
+        owners += [numeric.name] * len(features)
+        highs += [Message("trait_high", feature=feature) for feature in features]
+        lows += [Message("trait_low", feature=feature) for feature in features]
     for category in encoding.of_kind(CategoryColumn):
-        owners += [category.name] * len(category.levels)
-        highs += [f"{category.name} = {level or '(empty)'}" for level in category.levels]
+        name = category.name
+        owners += [name] * len(category.levels)
+        empty = Message("trait_empty", column=name)
+        highs += [f"{name} = {level}" if level else empty for level in category.levels]
     for text in encoding.of_kind(TextColumn):
         owners += [text.name] * len(text.vocabulary)
         # Stems and the shapes of numbers are for the model; people want whole words.

@@ -17,9 +17,10 @@ from fewlabel.features.dates import parse_days
 from fewlabel.features.frame import as_text, clean_text, without_zero_decimals
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.features.text import count_terms
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 
 Role: TypeAlias = Literal["number", "category", "date", "text", "ignored"]
+DATE_PARTS = N_("time"), N_("year cosine"), N_("year sine"), N_("weekend"), N_("hour")
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ class DateColumn:
 
     @property
     def features(self) -> list[str]:
-        parts = ("time", "year cosine", "year sine", "weekend", "hour")
-        return [f"{self.name} ({part})" for part in parts]
+        return [f"{self.name} ({part})" for part in DATE_PARTS]
 
     def read(self, cells: pl.Series) -> Array:
         days = parse_days(cells, self.day_first).to_numpy()

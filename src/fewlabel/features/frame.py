@@ -12,8 +12,8 @@ from fewlabel.core import Array, Data, is_missing
 
 _Text = TypeVar("_Text", str, pl.Series)
 
-ERROR_CELL = r"^(?:#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|ERROR!)|Err:\d{3})$"
-"""What a spreadsheet shows for a formula that failed."""
+ERROR_CELL = r"^(?:#[^a-z\s!?]{3,12}[!?]|#N/[ABD]|#NV|#Н/Д|Err:\d{3})$"
+"""What a spreadsheet shows for a formula that failed, such as ``#REF!``, in any language."""
 
 _MISSING_WORDS = ["", "?", "？", "na", "n/a", "#n/a", "nan", "null"]
 _SURROGATE = re.compile("[\ud800-\udfff]")

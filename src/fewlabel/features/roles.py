@@ -23,11 +23,11 @@ from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import as_text, clean_text
 from fewlabel.features.numbers import check_decimal_mark, decimal_evidence, parse_numbers
 from fewlabel.features.text import UNSPACED, learn_vocabulary
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 
 ROLES = ("number", "category", "date", "text", "ignored")
 MAX_LEVELS = 100
-IDENTIFIER = "an ID or row number"
+IDENTIFIER = N_("an ID or row number")
 _FEW_TEXTS = 200
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
 _ID_NAME = re.compile(
@@ -52,9 +52,9 @@ class ColumnDetector:
     def detect(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> tuple[Column, ...]:
         for name, role in roles.items():
             if name not in frame.columns:
-                raise unknown("column", name, frame.columns)
+                raise unknown(N_("column"), name, frame.columns)
             if role not in ROLES:
-                raise unknown("role", role, ROLES)
+                raise unknown(N_("role"), role, ROLES)
         typed = [cells if _is_typed(cells) else clean_text(cells) for cells in frame]
         self._marks = {c.name: decimal_evidence(_sample(c)) for c in typed if c.dtype == pl.String}
         votes = Counter(self._marks.values())
@@ -64,13 +64,13 @@ class ColumnDetector:
 
     def _column(self, cells: pl.Series, role: str | None) -> Column:
         if role == "ignored":
-            return IgnoredColumn(cells.name, "left out on request")
+            return IgnoredColumn(cells.name, N_("left out on request"))
         present = (cells.fill_nan(None) if cells.dtype.is_float() else cells).drop_nulls()
         if present.is_empty():
-            return IgnoredColumn(cells.name, "empty")
+            return IgnoredColumn(cells.name, N_("empty"))
         if present.n_unique() == 1:
             if len(present) == len(cells):
-                return IgnoredColumn(cells.name, "constant")
+                return IgnoredColumn(cells.name, N_("constant"))
             role = "category"  # all that it says is whether it is filled
         role = role or self._role(present)
         if role == "identifier":
@@ -227,7 +227,7 @@ def _category(cells: pl.Series, keeps_unique: bool) -> Column:
     if len(counts) > MAX_LEVELS or not keeps_unique:
         counts = counts.filter(pl.col("count") > 1).head(MAX_LEVELS)
     if counts.is_empty():
-        return IgnoredColumn(cells.name, "without a repeated value")
+        return IgnoredColumn(cells.name, N_("without a repeated value"))
     return CategoryColumn(cells.name, tuple(counts["level"]))
 
 
@@ -235,6 +235,6 @@ def _text(cells: pl.Series, keeps_unique: bool) -> Column:
     fewest_texts = 1 if keeps_unique and len(cells) < _FEW_TEXTS else 2
     frequencies = learn_vocabulary(as_text(cells).fill_null("").to_list(), fewest_texts)
     if not frequencies:
-        return IgnoredColumn(cells.name, "without a repeated word")
+        return IgnoredColumn(cells.name, N_("without a repeated word"))
     idf = 1 + np.log((1 + len(cells)) / (1 + np.array(list(frequencies.values()))))
     return TextColumn(cells.name, tuple(frequencies), idf)

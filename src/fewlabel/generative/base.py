@@ -24,7 +24,7 @@ from fewlabel.core import (
 from fewlabel.core.base import row_weights
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 
 _FIRM = 0.999  # looser shares are worth the cost of finding where the blank rows would put them
 
@@ -217,6 +217,6 @@ class GenerativeClassifier(SemiSupervisedClassifier):
         owners = np.repeat(self.classes_, self.components_per_class)
         chances = self.weights_ if label is None else self.weights_ * (owners == label)
         if not chances.any():
-            raise unknown("class", str(label), map(str, self.classes_))
+            raise unknown(N_("class"), str(label), map(str, self.classes_))
         components = rng.choice(len(chances), n_samples, p=chances / chances.sum())
         return self._draw(components, rng), owners[components]

@@ -13,7 +13,7 @@ from sklearn.utils import check_array
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.errors import InputError, unknown
 from fewlabel.graph.neighbors import NeighborIndex
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 
 METRICS = ("euclidean", "cosine", "manhattan", "chebyshev", "mahalanobis", "precomputed")
 _DECAY = 4.0  # the k-th neighbor weighs exp(-4), as in Calder et al. (2020)
@@ -106,9 +106,9 @@ class GraphBuilder:
         n_jobs: int | None,
     ) -> None:
         if metric not in METRICS:
-            raise unknown("metric", metric, METRICS)
+            raise unknown(N_("metric"), metric, METRICS)
         if kernel not in ("knn", "rbf") and not callable(kernel):
-            raise unknown("kernel", str(kernel), ("knn", "rbf"))
+            raise unknown(N_("kernel"), str(kernel), ("knn", "rbf"))
         if gamma is not None and gamma <= 0:
             raise InputError(Message("bad_gamma", value=gamma))
         self.n_neighbors, self.metric, self.kernel = n_neighbors, metric, kernel

@@ -11,82 +11,82 @@ MESSAGES: Catalog = {
         "Every value so far is {value:g}, so nothing else can be predicted; give the values of the "
         "rows that are asked next, which are the least like those."
     ),
-    "rows_not_positions": ("rows must be a list of positions in X, such as questions.rows."),
+    "rows_not_positions": "rows must be a list of positions in X, such as questions.rows.",
     "answers_miscounted": (
         "Give one label for each row; the rows number {n_rows:,}, and the labels {n_labels:,}."
     ),
-    "no_such_row": ("There is no row {row}; give positions from 0 to {last}."),
-    "no_labels": ("No row has a label; label a few rows first."),
+    "no_such_row": "There is no row {row}; give positions from 0 to {last}.",
+    "no_labels": "No row has a label; label a few rows first.",
     "one_class": (
-        "Every label so far is {classes:list}, so nothing else can be predicted; label the "
-        "rows that are asked next, which are the least like it."
+        "Every label so far is {classes:list}, so nothing else can be predicted; label the rows "
+        "that are asked next, which are the least like it."
     ),
     "annotation_columns": (
-        "Left out {columns:list}: filled only where the label is, so of no help on blank "
-        "rows; fill it on those too if it is known before labeling."
+        "Left out {columns:list}: filled only where the label is, so of no help on blank rows; "
+        "fill it on those too if it is known before labeling."
     ),
     "no_text_to_embed": (
-        "There is no text column to embed; name one with --text, or leave out --embed."
+        "There is no text column to embed; leave out `--embed`, or give a column the role text."
     ),
-    "bad_question_count": ("The number of rows to ask must be a whole number from 0, not {n!r}."),
-    "method_needs_text": ("{method} needs a text column; choose another method."),
-    "time_and_groups": ("Folds follow either time or groups; give only one of them."),
+    "bad_question_count": "The number of rows to ask must be a whole number from 0, not {n!r}.",
+    "method_needs_text": "{method} needs a text column; choose another method.",
+    "time_and_groups": "Folds follow either time or groups; give only one of them.",
     "leak": (
-        "The label is all but given away by {columns:list}; if a column was filled in after "
-        "the label or from it, leave it out with --ignore."
+        "The label is all but given away by {columns:list}; if a column was filled in after the "
+        "label or from it, leave it out with `--ignore`."
     ),
     "missing_columns": (
         "The new rows lack {columns:list}; the model needs every column it learned from."
     ),
-    "embed_extra_missing": ('Embeddings need an extra; install it with pip install ".[embed]".'),
+    "embed_extra_missing": 'Embeddings need an extra; install it with pip install ".[embed]".',
     "encoder_incomplete": (
         "{folder} lacks model.onnx or tokenizer.json; choose an ONNX sentence encoder."
     ),
-    "encoder_damaged": ("The model in {folder} is damaged; fetch or export it again."),
+    "encoder_damaged": "The model in {folder} is damaged; fetch or export it again.",
     "cache_unusable": (
-        "Cannot use the cache in {folder} ({cause}); set FEWLABEL_CACHE to another folder."
+        "Cannot use the cache in {folder} ({cause:cause}); set FEWLABEL_CACHE to another folder."
     ),
-    "empty_table": ("The table has no rows or no columns."),
+    "empty_table": "The table has no rows or no columns.",
     "feature_count": (
         "X has {found} features, but {estimator} is expecting {expected} features as input."
     ),
-    "bad_decimal_mark": ("The decimal mark must be '.' or ',', not {decimal!r}."),
+    "bad_decimal_mark": "The decimal mark must be '.' or ',', not {decimal!r}.",
     "stray_cells": Plural(
         "{column!r} holds numbers, so its one other cell ({cells:list3}) counts as missing.",
         "{column!r} holds numbers, so its {n:,} other cells ({cells:list3}) count as missing.",
     ),
     "comma_read_as_thousands": (
-        "The comma in {cell!r} ({column!r}) was read as a thousands separator; if it is a "
-        "decimal comma, pass --decimal ','."
+        "The comma in {cell!r} ({column!r}) was read as a thousands separator; if it is a decimal "
+        "comma, pass `--decimal ','`."
     ),
     "read_day_first": (
-        "Dates such as {cell!r} in {column!r} could have the day or the month first, and "
-        "were read day first; pass --day-first or --month-first."
+        "Dates such as {cell!r} in {column!r} could have the day or the month first, and were read "
+        "day first; pass `--day-first` or `--month-first`."
     ),
     "encoder_not_found": (
         "{model!r} is neither a folder nor a model at hand; check the name and the connection."
     ),
     "encoder_not_fetched": (
-        "{model!r} is neither a folder nor a model at hand; pass --embed {model} to fetch it."
+        "{model!r} is neither a folder nor a model at hand; pass `--embed {model}` to fetch it."
     ),
     "no_usable_column": (
         "No column can be learned from in these {n_rows:,} samples ({reasons:clauses}); add "
         "columns that describe each row."
     ),
-    "ignored_column": ("{column!r} is {reason}"),
+    "ignored_column": "{column!r} is {reason:phrase}",
     "duplicates": Plural(
         "Identical rows have different labels (rows {sets:clauses}); check those labels.",
-        "Identical rows have different labels in {n:,} sets (rows {sets:clauses}); check "
-        "those labels.",
+        "Identical rows have different labels in {n:,} sets (rows {sets:clauses}); check those "
+        "labels.",
     ),
-    "rows_of_a_set": ("{rows:numbers6}"),
+    "rows_of_a_set": "{rows:numbers6}",
     "shift": (
-        "The labeled rows differ from the blank ones, so the estimate may not hold for the "
-        "rest; label some rows picked at random."
+        "The labeled rows differ from the blank ones, so the estimate may not hold for the rest; "
+        "label some rows picked at random."
     ),
     "shift_in_column": (
-        "The labeled rows differ from the blank ones, most in {column!r}, so the estimate "
-        "may not hold for the rest; label some rows picked at random."
+        "The labeled rows differ from the blank ones, most in {column!r}, so the estimate may not "
+        "hold for the rest; label some rows picked at random."
     ),
     "imbalance": (
         "Only about {percent:.2g}% of rows are {name!r}, so judge by each class's recall and "
@@ -94,7 +94,7 @@ MESSAGES: Catalog = {
     ),
     "imbalance_with_remedy": (
         "Only about {percent:.2g}% of rows are {name!r}, so judge by each class's recall and "
-        "precision, not by accuracy; --balanced finds more of a rare class."
+        "precision, not by accuracy; `--balanced` finds more of a rare class."
     ),
-    "too_few_to_compare": ("The labels are too few to compare methods; add some picked at random."),
+    "too_few_to_compare": "The labels are too few to compare methods; add some picked at random.",
 }

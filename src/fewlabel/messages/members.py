@@ -1,30 +1,32 @@
 """What the members of the blend are called."""
 
+from fewlabel.messages.voice import N_, _
+
 TITLES = {
-    "linear_model": "linear model",
-    "random_forest": "random forest",
-    "gaussian_process": "Gaussian process",
-    "kernel_on_correlated_columns": "kernel on correlated columns",
-    "kernel_on_3_components": "kernel on 3 components",
-    "kernel_on_smoothed_columns": "kernel on smoothed columns",
-    "kernel_on_wide_regions": "kernel on wide graph regions",
-    "kernel_on_narrow_regions": "kernel on narrow graph regions",
-    "gaussian_mixture": "Gaussian mixture",
-    "tied_gaussian_mixture": "Gaussian mixture with one shape",
-    "kernel_on_components": "kernel on components",
-    "laplace_kernel": "Laplace kernel",
-    "kernel_on_words": "kernel on words",
-    "kernel_on_topics": "kernel on topics",
-    "naive_bayes": "naive Bayes on words",
-    "kernel_on_embeddings": "kernel on embeddings",
-    "kernel_on_smoothed_embeddings": "kernel on smoothed embeddings",
-    "gaussian_mixture_on_embeddings": "Gaussian mixture on embeddings",
-    "linear_on_columns_and_words": "linear model on columns and words",
-    "kernel_on_columns_and_topics": "kernel on columns and topics",
-    "constant": "the one label so far",
+    "linear_model": N_("linear model"),
+    "random_forest": N_("random forest"),
+    "gaussian_process": N_("Gaussian process"),
+    "kernel_on_correlated_columns": N_("kernel on correlated columns"),
+    "kernel_on_3_components": N_("kernel on 3 components"),
+    "kernel_on_smoothed_columns": N_("kernel on smoothed columns"),
+    "kernel_on_wide_regions": N_("kernel on wide graph regions"),
+    "kernel_on_narrow_regions": N_("kernel on narrow graph regions"),
+    "gaussian_mixture": N_("Gaussian mixture"),
+    "tied_gaussian_mixture": N_("Gaussian mixture with one shape"),
+    "kernel_on_components": N_("kernel on components"),
+    "laplace_kernel": N_("Laplace kernel"),
+    "kernel_on_words": N_("kernel on words"),
+    "kernel_on_topics": N_("kernel on topics"),
+    "naive_bayes": N_("naive Bayes on words"),
+    "kernel_on_embeddings": N_("kernel on embeddings"),
+    "kernel_on_smoothed_embeddings": N_("kernel on smoothed embeddings"),
+    "gaussian_mixture_on_embeddings": N_("Gaussian mixture on embeddings"),
+    "linear_on_columns_and_words": N_("linear model on columns and words"),
+    "kernel_on_columns_and_topics": N_("kernel on columns and topics"),
+    "constant": N_("the one label so far"),
 }
 
 
 def member_title(id: str) -> str:
     """The title of a member. A user's own estimator goes by its ID, which is its class name."""
-    return TITLES.get(id, id)
+    return _(TITLES[id]) if id in TITLES else id

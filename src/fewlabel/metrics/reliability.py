@@ -8,7 +8,7 @@ from sklearn.metrics import brier_score_loss, log_loss
 from fewlabel.core import Array, Data, Labels
 from fewlabel.core.blanks import read_labels, read_labels_among
 from fewlabel.errors import InputError, unknown
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.metrics.intervals import Interval, proportion_interval
 
 
@@ -40,7 +40,7 @@ class Reliability:
 def bin_rows(probabilities: Array, n_bins: int, strategy: str) -> list[Array]:
     """The rows of each bin that has any. Equal probabilities always share a bin."""
     if strategy not in ("uniform", "quantile"):
-        raise unknown("strategy", strategy, ("uniform", "quantile"))
+        raise unknown(N_("strategy"), strategy, ("uniform", "quantile"))
     edges = np.linspace(0, 1, n_bins + 1)
     edges = np.quantile(probabilities, edges) if strategy == "quantile" else edges
     bins = np.searchsorted(edges[1:-1], probabilities)
@@ -106,7 +106,7 @@ def reliability(
     elif label in (names := labels.classes.tolist()):
         claimed, hits = probabilities[:, names.index(label)], codes == names.index(label)
     else:
-        raise unknown("class", str(label), map(str, names))
+        raise unknown(N_("class"), str(label), map(str, names))
     bins, columns = bin_rows(claimed, n_bins, strategy), np.arange(len(labels.classes))
     return Reliability(
         predicted=np.array([claimed[rows].mean() for rows in bins]),

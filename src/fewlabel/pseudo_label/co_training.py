@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fewlabel.core import Array, Data, Seed, take_columns, take_rows
 from fewlabel.errors import InputError, unknown
 from fewlabel.features.frame import has_names
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, most_confident, quotas_for
 
 
@@ -100,7 +100,9 @@ class CoTrainingClassifier(PseudoLabelClassifier):
             c for view in self.views_ for c in np.ravel(view).tolist() if c not in present
         ):
             raise unknown(
-                "column", str(column), map(str, getattr(self, "feature_names_in_", range(width)))
+                N_("column"),
+                str(column),
+                map(str, getattr(self, "feature_names_in_", range(width))),
             )
 
     def _check_table(self, X: Data, *, reset: bool) -> None:

@@ -7,7 +7,7 @@ from sklearn.utils.metaestimators import available_if
 
 from fewlabel.core import Array, Data, Seed, take_rows
 from fewlabel.errors import InputError, unknown
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, most_confident, quotas_for
 
 
@@ -82,7 +82,7 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
     def _start(self, X: Data) -> None:
         self._require_probabilities()
         if self.criterion not in ("threshold", "k_best"):
-            raise unknown("criterion", self.criterion, ("threshold", "k_best"))
+            raise unknown(N_("criterion"), self.criterion, ("threshold", "k_best"))
         if not 0 <= self.threshold < 1 or self.k_best < 1:
             raise InputError(Message("bad_self_training_options"))
 

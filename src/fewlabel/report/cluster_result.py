@@ -1,15 +1,17 @@
 """The result of ``cluster``, in words and as a page."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from fewlabel.auto.prepared import Prepared
 from fewlabel.evaluation.clusterers import Clusters
 from fewlabel.evaluation.traits import find_traits
+from fewlabel.messages import Message, Voice, _, sentences
 from fewlabel.report import Page, Section, Table
-from fewlabel.report.result import Result, count
+from fewlabel.report.result import Line, Result
 from fewlabel.sheets.guidance import Guidance
 from fewlabel.tables import Source
 
@@ -27,6 +29,10 @@ class Kept:
     given: int
     broken: list[tuple[str, str]]
 
+    @property
+    def n_kept(self) -> int:
+        return self.given - len(self.broken)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterResult(Result):
@@ -39,7 +45,8 @@ class ClusterResult(Result):
     clusters: list[Group]
     must_link: Kept
     cannot_link: Kept
-    pairs_name: str
+    id_column: str | None
+    first_row: int
     task: str = "clustering"
 
     @classmethod
@@ -48,7 +55,6 @@ class ClusterResult(Result):
     ) -> Self:
         known, (must, cannot) = guidance.constraints, guidance.broken(found.codes)
         sizes = np.bincount(found.codes, minlength=len(found.names)).tolist()
-        by_row = f"spreadsheet row numbers (the first row of data is {source.first_row})"
         return cls(
             method=found.method,
             rows=len(found.codes),
@@ -59,36 +65,49 @@ class ClusterResult(Result):
             clusters=[Group(name, size) for name, size in zip(found.names, sizes, strict=True)],
             must_link=Kept(len(known.must_link), must),
             cannot_link=Kept(len(known.cannot_link), cannot),
-            pairs_name=f"values of {guidance.rows.column!r}" if guidance.rows.column else by_row,
+            id_column=guidance.rows.column,
+            first_row=source.first_row,
             warnings=guidance.notices + found.notices + prepared.notices + source.notices,
         )
 
-    def verdict(self) -> list[str]:
-        sizes = [group.size for group in self.clusters]
+    @property
+    def pairs_name(self) -> str:
+        """What the files of pairs call the rows. Programs read it, so it is always English."""
+        return str(self._pairs_name().in_voice(Voice("en")))
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"pairs_name": self.pairs_name}
+
+    def _pairs_name(self) -> Message:
+        if self.id_column:
+            return Message("pairs_by_id", column=self.id_column)
+        return Message("pairs_by_row", first_row=self.first_row)
+
+    def _verdict(self) -> Iterator[Line]:
+        sizes, rows = [group.size for group in self.clusters], Message("n_rows", n=self.rows)
+        yield Message("clustered", rows=rows, n_clusters=len(sizes), column=self.column)
+        largest, smallest = Message("n_rows", n=max(sizes)), Message("n_rows", n=min(sizes))
+        yield Message("cluster_sizes", method=self.method, largest=largest, smallest=smallest)
+        must, cannot = self.must_link, self.cannot_link
         guides = [
-            (self.labels_kept, self.labeled, "label"),
-            *((k.given - len(k.broken), k.given, noun) for noun, k in self.pairs().items()),
+            Message("labels_kept", n_kept=self.labels_kept, n=self.labeled),
+            Message("must_links_kept", n_kept=must.n_kept, n=must.given),
+            Message("cannot_links_kept", n_kept=cannot.n_kept, n=cannot.given),
         ]
-        kept = ", ".join(f"{n:,} of {count(given, noun)}" for n, given, noun in guides if given)
-        return [
-            f"Put {count(self.rows, 'row')} in {count(len(sizes), 'cluster')}, named in the "
-            f"column {self.column!r}.",
-            f"With the method {self.method}, the largest has {count(max(sizes), 'row')} and the "
-            f"smallest {min(sizes):,}.",
-            f"It kept {kept}." if kept else "Nothing guided it; a few labels or pairs would.",
-        ]
+        given = [guide for guide in guides if guide.parameters["n"]]
+        yield Message("guides_kept", guides=given) if given else Message("unguided")
 
-    def pairs(self) -> dict[str, Kept]:
-        return {"must-link": self.must_link, "cannot-link": self.cannot_link}
-
-    def table(self) -> Table:
+    def _table(self) -> Table:
         rows = [[g.name, f"{g.size:,}", f"{g.size / self.rows:.0%}"] for g in self.clusters]
-        return Table(["Cluster", "Rows", "Share"], rows)
+        return Table([_("Cluster"), _("Rows"), _("Share")], rows)
 
-    def details(self) -> list[str]:
+    def _details(self) -> Iterator[Line]:
         if self.must_link.given or self.cannot_link.given:
-            return [f"Pairs were read as {self.pairs_name}."]
-        return []
+            yield Message("pairs_read_as", names=self._pairs_name())
+
+    def _legend(self) -> Iterator[Line]:
+        if any(group.name.startswith("new ") for group in self.clusters):
+            yield Message("new_cluster_words")
 
 
 def cluster_page(
@@ -107,28 +126,24 @@ def cluster_page(
     assert prepared.encoding is not None
     parts = [
         sections.row_map(
-            coordinates, codes, guided, names, "A row with a label or in a pair has a ring."
+            coordinates, codes, guided, names, _("A row with a label or in a pair has a ring.")
         ),
-        Section("Sizes", "The clusters, from the largest.", tables=[result.table()]),
+        Section(
+            _("Sizes"),
+            sentences([_("The clusters, from the largest."), *result.legend()]),
+            tables=list(filter(None, [result.table()])),
+        ),
         sections.traits(find_traits(prepared.encoding, prepared.parsed, codes, len(names)), names),
     ]
     if details := result.details():
-        totals = [
-            [kind, f"{k.given - len(k.broken):,}", f"{len(k.broken):,}"]
-            for kind, k in result.pairs().items()
-        ]
-        broken = [[kind, *pair] for kind, k in result.pairs().items() for pair in k.broken[:100]]
+        pairs = {_("must-link"): result.must_link, _("cannot-link"): result.cannot_link}
+        totals = [[kind, f"{k.n_kept:,}", f"{len(k.broken):,}"] for kind, k in pairs.items()]
+        broken = [[kind, *pair] for kind, k in pairs.items() for pair in k.broken[:100]]
         tables = [
-            Table(["Constraint", "Kept", "Broken"], totals),
-            Table(["Broken", "Row", "Row"], broken),
+            Table([_("Constraint"), _("Kept"), _("Broken")], totals),
+            Table([_("Broken"), _("Row"), _("Row")], broken),
         ]
-        parts.append(
-            Section(
-                "Constraints kept and broken",
-                f"{details[0]} --method cop never breaks one.",
-                tables=tables,
-            )
-        )
-    return Page(
-        f"Clusters in {name}", result.verdict(), result.warnings, parts, command, found.seed
-    )
+        text = sentences([*details, Message("cop_keeps_all")])
+        parts.append(Section(_("Constraints kept and broken"), text, tables=tables))
+    title = str(Message("cluster_title", file=name))
+    return Page(title, result.verdict(), result.warnings, parts, command, found.seed)

@@ -1,21 +1,21 @@
 """The result of ``demo``, and how it is put in words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fewlabel.messages import Message
 from fewlabel.report.fill_result import FillResult
+from fewlabel.report.result import Line
 
 
 @dataclass(frozen=True, kw_only=True)
 class DemoResult(FillResult):
     true_accuracy: float
 
-    def verdict(self) -> list[str]:
-        truth = f"The hidden labels show a true accuracy of {self.true_accuracy:.1%}."
-        return [
-            f"Hid all but {self.labeled} labels of {self.rows:,} handwritten digits.",
-            *super().verdict(),
-            truth,
-        ]
+    def _verdict(self) -> Iterator[Line]:
+        yield Message("demo_hid", n_labels=self.labeled, n_rows=self.rows)
+        yield from super()._verdict()
+        yield Message("demo_truth", accuracy=self.true_accuracy)
 
-    def details(self) -> list[str]:
-        return ["Try it on your own table: fewlabel fill FILE --label COL"]
+    def _details(self) -> Iterator[Line]:
+        yield Message("demo_next", command="fewlabel fill FILE --label COL")

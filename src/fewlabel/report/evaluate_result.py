@@ -1,7 +1,7 @@
 """The result of ``evaluate``, in words and as a page."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,19 +10,21 @@ import numpy as np
 from fewlabel.core import Array
 from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
 from fewlabel.evaluation.audits import imbalance
+from fewlabel.messages import N_, Message, _
 from fewlabel.metrics import Interval
 from fewlabel.report.page import Page, Section
 from fewlabel.report.result import (
+    Line,
     Result,
-    accuracy_words,
-    count,
-    error_words,
-    percent_range,
+    amount_interval,
+    blind_guess,
+    other_errors,
+    percent_interval,
     rarest_classes,
 )
 from fewlabel.sheets.prediction_table import PredictionTable
 
-_CAVEAT = "This holds for other rows only if the model never saw these labels."
+_CAVEAT = N_("This holds for other rows only if the model never saw these labels.")
 
 
 @dataclass(frozen=True)
@@ -55,33 +57,33 @@ class EvaluateResult(Result):
     calibration: Calibration | None = None
     calibrated: Calibration | None = None
 
-    def verdict(self) -> list[str]:
-        lines = [f"Scored {count(self.scored, 'prediction')} against the labels in {self.label!r}."]
-        if isinstance(self.scores, NumberScores):
-            return [*lines, f"The typical error (RMSE) is {error_words(self.scores)}."]
-        assert self.scores is not None
-        is_imbalanced = self.warned("imbalance")
-        lead = f"{rarest_classes(self.scores)}; overall, the" if is_imbalanced else "The"
-        lines.append(f"{lead} accuracy is {accuracy_words(self.scores)}.")
-        before, after = self.calibration, self.calibrated
-        if before is None:
-            return [
-                *lines,
-                "With every class counted equally, it is "
-                f"{percent_range(self.scores.balanced_accuracy)}.",
-            ]
-        gap = (
-            f"The stated confidence is off by {100 * before.calibration_error:.1f} points on "
-            "average"
-        )
-        if after is None:
-            return [*lines, f"{gap}, and the log loss is {before.log_loss:.3f}."]
-        gain = f"the log loss goes from {before.log_loss:.3f} to {after.log_loss:.3f}"
-        return [
-            *lines,
-            f"{gap}, and by {100 * after.calibration_error:.1f} after calibration; {gain} (both "
-            "out of fold).",
-        ]
+    def _verdict(self) -> Iterator[Line]:
+        yield Message("scored", n=self.scored, label=self.label)
+        scores = self.scores
+        if isinstance(scores, NumberScores):
+            yield [Message("error_is", score=amount_interval(scores.rmse)), other_errors(scores)]
+            return
+        assert scores is not None
+        lead = rarest_classes(scores) if self.warned("imbalance") else []
+        accuracy = Message("accuracy_is", score=percent_interval(scores.accuracy))
+        yield [*lead, accuracy, blind_guess(scores)]
+        if self.calibration is None:
+            yield Message("balanced_accuracy_is", score=percent_interval(scores.balanced_accuracy))
+        else:
+            yield _how_calibrated(self.calibration, self.calibrated)
+
+
+def _how_calibrated(before: Calibration, after: Calibration | None) -> Message:
+    points = 100 * before.calibration_error
+    if after is None:
+        return Message("calibration_is", points=points, loss=before.log_loss)
+    return Message(
+        "calibration_gain",
+        points=points,
+        points_after=100 * after.calibration_error,
+        loss=before.log_loss,
+        loss_after=after.log_loss,
+    )
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class Evaluation(ABC):
         return self._with_scores(unscored)
 
     def page(self, result: EvaluateResult, name: str, command: str) -> Page:
-        title, seed = f"Predictions of {result.label} in {name}", self.table.options.seed
+        title = str(Message("evaluate_title", label=result.label, file=name))
+        seed = self.table.options.seed
         return Page(title, result.verdict(), result.warnings, self._sections(result), command, seed)
 
     @abstractmethod
@@ -140,11 +143,14 @@ class ClassEvaluation(Evaluation):
 
         scores = result.scores
         assert isinstance(scores, ClassScores)
-        bars = {"These predictions": scores.accuracy, "Commonest class": scores.commonest_accuracy}
-        parts = [sections.headline(bars, _CAVEAT, percent=True)]
-        versions = {"As given": self.predictions}
+        bars = {
+            _("These predictions"): scores.accuracy,
+            _("Commonest class"): scores.commonest_accuracy,
+        }
+        parts = [sections.headline(bars, _(_CAVEAT), percent=True)]
+        versions = {_("As given"): self.predictions}
         if self.calibrated:
-            versions["Calibrated, out of fold"] = self.calibrated
+            versions[_("Calibrated, by cross-validation")] = self.calibrated
         if result.calibration:
             parts.append(sections.confidence(versions))
         return [*parts, sections.classes(scores), *sections.ranking(self.predictions)]
@@ -163,8 +169,8 @@ class NumberEvaluation(Evaluation):
 
         scores = result.scores
         assert isinstance(scores, NumberScores)
-        bars = {"These predictions": scores.rmse, "Always the mean": scores.mean_rmse}
+        bars = {_("These predictions"): scores.rmse, _("Always the mean"): scores.mean_rmse}
         return [
-            sections.headline(bars, _CAVEAT, percent=False),
+            sections.headline(bars, _(_CAVEAT), percent=False),
             sections.errors(self.table.truth, self.predicted, scores),
         ]

@@ -11,7 +11,7 @@ from fewlabel.core import Array
 from fewlabel.evaluation import ClassScores, NumberScores
 from fewlabel.evaluation.findings import held_out_classes
 from fewlabel.evaluation.traits import find_traits
-from fewlabel.messages import amount
+from fewlabel.messages import Message, _, amount, sentences
 from fewlabel.metrics import Interval
 from fewlabel.report import Page, Section, Table, sections
 from fewlabel.report.fill_result import FillResult
@@ -51,7 +51,7 @@ def fill_page(
     parts, prepared = _task_parts(model, result, options), model.fit_.prepared
     assert prepared.encoding is not None
     traits = find_traits(prepared.encoding, prepared.parsed, parts.groups, len(parts.group_names))
-    caption = "The color is the filled label, and a given label has a ring."
+    caption = _("The color is the filled label, and a given label has a ring.")
     page = [
         *parts.scores,
         *_recheck(model, parts, table.row_numbers),
@@ -62,8 +62,9 @@ def fill_page(
         sections.members(result.members),
     ]
     if details := result.details():
-        page.append(Section("Next steps and details", " ".join(details)))
-    title = f"{table.label} in {table.source.path.name}"
+        page.append(Section(_("Next steps and details"), sentences(details)))
+    page.append(sections.cell_words())
+    title = str(Message("fill_title", label=table.label, file=table.source.path.name))
     return Page(title, result.verdict(), result.warnings, page, command, options.seed)
 
 
@@ -93,7 +94,7 @@ def _for_numbers(model: AutoRegressor, result: FillResult, options: FillOptions)
         _number_scores(model, scores, result) if isinstance(scores, NumberScores) else [],
         filled=numbers,
         groups=np.searchsorted(np.quantile(numbers, [1 / 3, 2 / 3]), numbers),
-        group_names=["Low values", "Middle values", "High values"],
+        group_names=[_("Low values"), _("Middle values"), _("High values")],
         word_label=amount,
         word_prediction=lambda number: amount(float(number)),
     )
@@ -105,8 +106,8 @@ def _class_scores(
     held_out = model.held_out_.counted()
     before = held_out_classes(model, held_out.uncalibrated, options.balanced)
     after = held_out_classes(model, held_out.predicted, options.balanced)
-    versions = {"Before calibration": before, "After calibration": after}
-    bars = _bars(result, scores.accuracy) | {"Commonest class": scores.commonest_accuracy}
+    versions = {_("Before calibration"): before, _("After calibration"): after}
+    bars = _bars(result, scores.accuracy) | {_("Commonest class"): scores.commonest_accuracy}
     overall = [
         sections.headline(bars, _method(result), percent=True),
         sections.confidence(versions, options.min_accuracy),
@@ -119,7 +120,7 @@ def _class_scores(
 
 def _number_scores(model: AutoRegressor, scores: NumberScores, result: FillResult) -> list[Section]:
     held_out = model.held_out_.counted()
-    bars = _bars(result, scores.rmse) | {"Always the mean": scores.mean_rmse}
+    bars = _bars(result, scores.rmse) | {_("Always the mean"): scores.mean_rmse}
     return [
         sections.headline(bars, _method(result), percent=False),
         sections.errors(held_out.truth, held_out.predicted, scores, model.margin_),
@@ -138,15 +139,11 @@ def _learning_curve(model: AutoEstimator, *, percent: bool) -> Section:
 
 def _bars(result: FillResult, score: Interval) -> dict[str, Interval]:
     assert result.labels_only is not None
-    return {"This result": score, "Labels only": result.labels_only}
+    return {_("This result"): score, _("Labels only"): result.labels_only}
 
 
 def _method(result: FillResult) -> str:
-    return (
-        f"From {result.scored:,} labeled rows, each predicted with its label hidden and its other "
-        "cells in view, just as a blank row is. It holds for blank rows that are like them. The "
-        f"sections below use only the {result.scored_at_random:,} that were picked at random."
-    )
+    return str(Message("how_scored", n_scored=result.scored, n_random=result.scored_at_random))
 
 
 def _recheck(model: AutoEstimator, parts: _TaskParts, row_numbers: Array) -> list[Section]:
@@ -163,5 +160,11 @@ def _recheck(model: AutoEstimator, parts: _TaskParts, row_numbers: Array) -> lis
     ]
     if not rows:
         return []
-    text = "The other labels confidently contradict these. They were not changed."
-    return [Section("Labels to recheck", text, tables=[Table(["Row", "Given", "Expected"], rows)])]
+    text = _("The other labels confidently contradict these. They were not changed.")
+    return [
+        Section(
+            _("Labels to recheck"),
+            text,
+            tables=[Table([_("Row"), _("Given"), _("Expected")], rows)],
+        )
+    ]

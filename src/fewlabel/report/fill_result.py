@@ -1,6 +1,7 @@
 """The result of ``fill``, and how it is put in words."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,9 +11,17 @@ from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.outlook import AccuracyOutlook, RmseOutlook
 from fewlabel.features.columns import IgnoredColumn
 from fewlabel.features.roles import IDENTIFIER
-from fewlabel.messages import amount, listing
+from fewlabel.messages import Message, amount
 from fewlabel.metrics import Interval
-from fewlabel.report.result import Result, accuracy_words, count, error_words, rarest_classes
+from fewlabel.report.result import (
+    Line,
+    Result,
+    amount_interval,
+    blind_guess,
+    other_errors,
+    percent_interval,
+    rarest_classes,
+)
 from fewlabel.sheets.labeled_table import LabeledTable
 
 
@@ -88,165 +97,134 @@ class FillResult(Result):
             warnings=[*table.notices, *model.notices_, *findings.notices, *table.source.notices],
         )
 
-    def verdict(self) -> list[str]:
-        lines = [self._what_was_done(), self._how_good()]
+    def _verdict(self) -> Iterator[Line]:
+        yield self._what_was_done()
+        yield self._how_good()
         if self.scores is not None:
-            lines.append(self._what_it_rests_on())
-        lines.append(self._whether_blanks_helped())
+            yield self._what_it_rests_on()
+        yield self._whether_blanks_helped()
         if self.outlook is not None:
-            lines.append(_forecast(self.outlook))
-        return lines
+            yield forecast(self.outlook)
 
-    def details(self) -> list[str]:
-        lines = []
+    def _details(self) -> Iterator[Line]:
         if not self.filled:
-            lines.append("If some word in the column means no label, name it with --blank.")
+            yield Message("name_the_blank")
         if self.threshold:
-            lines.append(self._promise(self.threshold))
+            yield self._promise(self.threshold)
             if isinstance(self.outlook, AccuracyOutlook) and self.review:
-                lines.append(_labels_needed(self.outlook, self.threshold.accuracy))
+                yield labels_needed(self.outlook, self.threshold.accuracy)
         if self.ignored:
-            lines.append(self._what_was_ignored())
+            yield self._what_was_ignored()
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
-            lines.append(
-                f"To do better, type labels into {self.label!r} on the {count(n_asked, 'row')} "
-                f"marked in {self.ask_column!r}, and run fill on that file."
-            )
+            yield Message("label_next", n=n_asked, label=self.label, column=self.ask_column)
         if self.ask["recheck"]:
-            lines.append(
-                f"Please recheck {count(self.ask['recheck'], 'given label')}, marked so in "
-                f"{self.ask_column!r}."
-            )
+            yield Message("please_recheck", n=self.ask["recheck"], column=self.ask_column)
         if self.model:
-            lines.append(
-                f"Saved the model as {self.model}. It holds the class and column names, the words "
-                "and categories that two rows or more have, and the rows as numbers; guard it as "
-                "you guard the table."
-            )
-        return lines
+            yield Message("model_saved", path=self.model)
 
-    def _what_was_ignored(self) -> str:
-        reasons: dict[str, list[str]] = {}
+    def _legend(self) -> Iterator[Line]:
+        yield Message("source_words")
+        if any(self.ask.values()):
+            yield Message("ask_words")
+        if self.review:
+            yield Message("review_words")
+
+    def _what_was_ignored(self) -> list[Message]:
+        by_reason: dict[str, list[str]] = {}
         for name, reason in self.ignored.items():
-            reasons.setdefault(reason, []).append(name)
-        parts = [f"{listing(names)} ({reason})" for reason, names in reasons.items()]
-        if IDENTIFIER in reasons:
-            parts.append("--number, --category or --text keeps a column")
-        return f"Ignored {'; '.join(parts)}."
+            by_reason.setdefault(reason, []).append(name)
+        groups = [
+            Message("ignored_group", columns=names, reason=reason)
+            for reason, names in by_reason.items()
+        ]
+        line = [Message("ignored", groups=groups)]
+        return [*line, Message("keep_a_column")] if IDENTIFIER in by_reason else line
 
-    def _what_was_done(self) -> str:
-        kind = (
-            f"in {count(len(self.classes), 'class')}"
-            if self.classes
-            else "read as numbers (regression; --task changes that)"
-        )
-        labels = f"{count(self.labeled, 'label')} {kind}"
-        if not self.filled:
-            return f"{self.label!r} has no blanks, so its {labels} were only evaluated."
-        return f"Filled {count(self.filled, 'blank')} in {self.label!r} from {labels}."
+    def _what_was_done(self) -> Message:
+        label, labels = self.label, Message("n_labels", n=self.labeled)
+        classes = Message("n_classes", n=len(self.classes))
+        if self.filled and self.classes:
+            return Message(
+                "filled_classes", n=self.filled, label=label, labels=labels, classes=classes
+            )
+        if self.filled:
+            return Message("filled_numbers", n=self.filled, label=label, labels=labels)
+        if self.classes:
+            return Message("no_blanks_classes", label=label, labels=labels, classes=classes)
+        return Message("no_blanks_numbers", label=label, labels=labels)
 
-    def _how_good(self) -> str:
+    def _how_good(self) -> Line:
         if self.warned("one_class") or self.warned("one_value"):
-            return "All labels so far are alike, so these are placeholders, with no estimate."
-        if self.scores is None and self.classes:
-            return (
-                "Accuracy cannot be estimated yet: that takes at least 8 labels on rows picked at "
-                "random, and two of most classes."
-            )
+            return Message("placeholders")
         if self.scores is None:
-            return (
-                "The error cannot be estimated yet: that takes at least 8 labels on rows picked at "
-                "random."
-            )
-        lead = ""
+            return Message("no_accuracy_yet") if self.classes else Message("no_error_yet")
         if isinstance(self.scores, NumberScores):
-            name, words = "typical error (RMSE)", error_words(self.scores)
-        else:
-            name, words = "accuracy", accuracy_words(self.scores)
-            if self.warned("imbalance"):
-                lead = f"{rarest_classes(self.scores)}; overall, "
+            return [self._error(amount_interval(self.scores.rmse)), other_errors(self.scores)]
+        lead = rarest_classes(self.scores) if self.warned("imbalance") else []
+        accuracy = self._accuracy(percent_interval(self.scores.accuracy))
+        return [*lead, accuracy, blind_guess(self.scores)]
+
+    def _accuracy(self, score: Message) -> Message:
         if self.warned("shift"):
-            sentence = (
-                f"{lead}the {name} on the filled rows is unknown, as they differ from the labeled "
-                f"rows, where it is {words}."
-            )
-        else:
-            sentence = (
-                f"{lead}the estimated {name} on {'the filled' if self.filled else 'such'} rows is "
-                f"{words}."
-            )
-        return sentence[0].upper() + sentence[1:]
+            return Message("accuracy_unknown", score=score)
+        if self.filled:
+            return Message("accuracy_on_filled", score=score)
+        return Message("accuracy_on_such", score=score)
 
-    def _what_it_rests_on(self) -> str:
-        if n_asked := self.scored - self.scored_at_random:
-            return (
-                f"That rests on {count(self.scored, 'label')}: {self.scored_at_random:,} on random "
-                f"rows, and {n_asked:,} on others that were asked."
-            )
-        return f"That rests on {count(self.scored, 'label')}, taken as a random sample."
+    def _error(self, score: Message) -> Message:
+        if self.warned("shift"):
+            return Message("error_unknown", score=score)
+        if self.filled:
+            return Message("error_on_filled", score=score)
+        return Message("error_on_such", score=score)
 
-    def _whether_blanks_helped(self) -> str:
+    def _what_it_rests_on(self) -> Message:
+        n_random, labels = self.scored_at_random, Message("n_labels", n=self.scored)
+        if n_asked := self.scored - n_random:
+            return Message("rests_on_asked", labels=labels, n_random=n_random, n_asked=n_asked)
+        return Message("rests_on_random", n=self.scored)
+
+    def _whether_blanks_helped(self) -> Message:
         if not self.filled:
-            return "There were no unlabeled rows to learn from."
+            return Message("no_unlabeled")
         if self.labels_only is None:
-            return "It is too early to tell whether the unlabeled rows helped."
+            return Message("help_too_early")
+        if self.unlabeled_helped == "no" and self.method == "auto":
+            return Message("no_help")
         if self.unlabeled_helped == "no":
-            return "The unlabeled rows did not help" + (
-                ", so the result rests on the labels alone."
-                if self.method == "auto"
-                else f" {self.method}."
-            )
-        alone = (
-            f"{self.labels_only.estimate:.0%}"
-            if self.classes
-            else amount(self.labels_only.estimate)
-        )
-        found = (
-            "The unlabeled rows helped"
-            if self.unlabeled_helped == "yes"
-            else "It is unclear whether the unlabeled rows helped"
-        )
-        return f"{found}: the labels alone give {alone}."
+            return Message("no_help_to_method", method=self.method)
+        alone = self.labels_only.estimate
+        score = f"{alone:.0%}" if self.classes else amount(alone)
+        if self.unlabeled_helped == "yes":
+            return Message("helped", score=score)
+        return Message("help_unclear", score=score)
 
-    def _promise(self, threshold: Threshold) -> str:
-        wanted = f"{100 * threshold.accuracy:g}%"
+    def _promise(self, threshold: Threshold) -> Message:
+        percent = 100 * threshold.accuracy
         if threshold.confidence is None and self.outlook is not None:
-            return f"No confidence can promise {wanted} accuracy yet, so all are marked for review."
+            return Message("no_promise", percent=percent)
         if threshold.confidence is None:
-            return (
-                f"No confidence can promise {wanted} accuracy yet, so every prediction is marked "
-                f"for review; it would take about {threshold.labels_needed:,} more labels on rows "
-                "picked at random."
-            )
+            labels = Message("n_labels", n=threshold.labels_needed)
+            return Message("no_promise_until", percent=percent, labels=labels)
         if not self.review:
-            return (
-                f"The predictions reach {wanted} accuracy, with 90% certainty; none needs review."
-            )
-        return (
-            f"The {count(self.filled - self.review, 'prediction')} with a confidence of "
-            f"{threshold.confidence:g} or more reach {wanted} accuracy, with 90% certainty; the "
-            f"other {self.review:,} are marked for review."
+            return Message("promise_for_all", percent=percent)
+        return Message(
+            "promise_for_some",
+            n=self.filled - self.review,
+            confidence=threshold.confidence,
+            percent=percent,
+            n_review=self.review,
         )
 
 
-def _forecast(outlook: AccuracyOutlook | RmseOutlook) -> str:
+def forecast(outlook: AccuracyOutlook | RmseOutlook) -> Message:
+    low, high = outlook.low, outlook.high
     if isinstance(outlook, RmseOutlook):
-        return (
-            "With 100 more labels as asked, expect an error of about "
-            f"{amount(outlook.rmse_with_100_more)} (likely {amount(outlook.low)} to "
-            f"{amount(outlook.high)})."
-        )
-    return (
-        f"With 100 more labels as asked, expect about {outlook.accuracy_with_100_more:.0%} "
-        f"(likely {outlook.low:.0%} to {outlook.high:.0%})."
-    )
+        return Message("error_forecast", rmse=outlook.rmse_with_100_more, low=low, high=high)
+    return Message("accuracy_forecast", accuracy=outlook.accuracy_with_100_more, low=low, high=high)
 
 
-def _labels_needed(outlook: AccuracyOutlook, accuracy: float) -> str:
-    wanted = f"{100 * accuracy:g}%"
+def labels_needed(outlook: AccuracyOutlook, accuracy: float) -> Message:
     if outlook.labels_needed is None:
-        return (
-            f"More labels are unlikely to bring all predictions to {wanted}, at least within "
-            f"{outlook.horizon:,} more. Review the marked rows, or add columns that tell more."
-        )
-    return f"To accept all rows at {wanted} would take about {outlook.labels_needed:,} more labels."
+        return Message("goal_out_of_reach", percent=100 * accuracy, horizon=outlook.horizon)
+    return Message("goal_needs", percent=100 * accuracy, n=outlook.labels_needed)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.errors import Notice
-from fewlabel.messages import printable
+from fewlabel.messages import Message, _, current_voice, printable
 from fewlabel.tables import replacing
 from fewlabel.version import __version__
 
@@ -72,7 +72,12 @@ class Page:
             undefined=jinja2.StrictUndefined,
         )
         environment.filters |= {"svg": _svg, "plain": printable}
-        return environment.get_template("page.html").render(page=self, version=__version__)
+        return environment.get_template("page.html").render(
+            page=self,
+            made_by=Message("made_by", version=__version__, seed=self.seed),
+            language=current_voice().language.replace("_", "-"),
+            _=_,
+        )
 
 
 def _svg(chart: Chart, salt: str) -> str:
@@ -98,7 +103,7 @@ def _svg(chart: Chart, salt: str) -> str:
         chart.draw(figure.add_subplot())
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(text, format="svg", dpi=150, metadata=metadata)
-    head, _, body = text.getvalue().partition("<svg")[2].partition(">")
+    head, _bracket, body = text.getvalue().partition("<svg")[2].partition(">")
     box = re.findall(r'viewBox="[^"]*"', head)[0]
     body = re.sub(r'<g id="[^"]*"', "<g", body)  # they would repeat from chart to chart
     return f'<svg role="img" {box} style="width:{chart.width * 100:.0f}px">{body}'

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from sklearn import metrics
 
 from fewlabel.core import Array
-from fewlabel.messages import amount, printable
+from fewlabel.messages import Message, _, amount, printable
 from fewlabel.metrics import Interval, Reliability
 
 _BLUE, _GRAY, _ORANGE = "#0072b2", "#8a93a0", "#d55e00"
@@ -32,7 +32,8 @@ def plot_scores(
         )
     ax.set_yticks(range(len(scores)), map(_label, scores))
     ax.set(
-        ylim=(len(scores) - 0.5, -0.8), xlabel="Accuracy" if percent else "RMSE (lower is better)"
+        ylim=(len(scores) - 0.5, -0.8),
+        xlabel=_("Accuracy") if percent else _("RMSE (lower is better)"),
     )
     _ticks(ax.xaxis, percent=percent)
     return ax
@@ -51,7 +52,7 @@ def plot_reliability(curves: Mapping[str, Reliability], *, ax: Axes | None = Non
             lows, highs = zip(*((o.low, o.high) for o in curve.observed), strict=True)
             ax.vlines(curve.predicted, lows, highs, color=color, alpha=0.4)
     ax.legend(loc="upper left")
-    return _shares(ax, "Stated confidence", "Share that was right")
+    return _shares(ax, _("Stated confidence"), _("Share that was right"))
 
 
 def plot_acceptance(
@@ -63,9 +64,9 @@ def plot_acceptance(
     shown = np.unique(np.linspace(len(hits) // 20, len(hits) - 1, 200).astype(int))
     ax.plot(counts[shown] / len(hits), accuracy[shown], color=_BLUE)
     if target is not None:
-        ax.axhline(target, color=_ORANGE, linestyle="--", linewidth=1, label="Wanted")
+        ax.axhline(target, color=_ORANGE, linestyle="--", linewidth=1, label=_("Wanted"))
         ax.legend()
-    return _shares(ax, "Share of rows accepted, surest first", "Accuracy on those")
+    return _shares(ax, _("Share of rows accepted, surest first"), _("Accuracy on those"))
 
 
 def plot_confusion(
@@ -78,9 +79,11 @@ def plot_confusion(
     ax.imshow(
         shares, cmap="Blues", vmin=0, vmax=1, interpolation="none", extent=(*span, *span[::-1])
     )
-    ax.set(xlabel="Predicted", ylabel="True")
+    ax.set(xlabel=_("Predicted"), ylabel=_("True"))
     if len(classes) > 20:
-        ax.set(xlabel="Predicted (by place in the table)", ylabel="True (by place in the table)")
+        ax.set(
+            xlabel=_("Predicted (by place in the table)"), ylabel=_("True (by place in the table)")
+        )
         return ax
     names, places = [_label(name, 16) for name in classes], range(1, len(classes) + 1)
     slanted = max(map(len, names)) * len(names) > 24
@@ -101,10 +104,12 @@ def plot_roc(
     ax = _axes(ax)
     ax.plot([0, 1], [0, 1], ":", color="black", linewidth=1)
     for name, positive, scores in _against_the_rest(truth, probabilities, classes):
-        false, true, _ = metrics.roc_curve(positive, scores)
-        ax.plot(false, true, label=f"{name} (area {metrics.auc(false, true):.2f})")
+        false, true, _thresholds = metrics.roc_curve(positive, scores)
+        ax.plot(
+            false, true, label=str(Message("curve_area", name=name, area=metrics.auc(false, true)))
+        )
     ax.legend(loc="lower right")
-    return _shares(ax, "False positive rate", "True positive rate")
+    return _shares(ax, _("False positive rate"), _("True positive rate"))
 
 
 def plot_precision_recall(
@@ -113,14 +118,16 @@ def plot_precision_recall(
     """Precision against recall, for the same classes as `plot_roc`."""
     ax = _axes(ax)
     for name, positive, scores in _against_the_rest(truth, probabilities, classes):
-        precision, recall, _ = metrics.precision_recall_curve(
+        precision, recall, _thresholds = metrics.precision_recall_curve(
             positive, scores, drop_intermediate=True
         )
         area = metrics.average_precision_score(positive, scores)
-        ax.step(recall, precision, where="post", label=f"{name} (area {area:.2f})")
+        ax.step(
+            recall, precision, where="post", label=str(Message("curve_area", name=name, area=area))
+        )
     ax.set_ylim(0, 1.04)
     ax.legend(loc="lower left")
-    return _shares(ax, "Recall", "Precision")
+    return _shares(ax, _("Recall"), _("Precision"))
 
 
 def plot_learning_curve(
@@ -133,7 +140,7 @@ def plot_learning_curve(
     )
     ax.fill_between(counts, lows, highs, color=_BLUE, alpha=0.15, linewidth=0)
     ax.plot(counts, estimates, "o-", color=_BLUE)
-    ax.set(xlabel="Labels used", ylabel="Accuracy" if percent else "RMSE")
+    ax.set(xlabel=_("Labels used"), ylabel=_("Accuracy") if percent else _("RMSE"))
     _ticks(ax.xaxis)
     _ticks(ax.yaxis, percent=percent)
     return ax
@@ -190,7 +197,7 @@ def plot_predicted(
         ax.fill_between(ends, ends - margin, ends + margin, color=_BLUE, alpha=0.12, linewidth=0)
     ax.plot(ends, ends, ":", color="black", linewidth=1)
     ax.scatter(predicted, truth, s=12, color=_BLUE, alpha=0.6, linewidths=0, rasterized=True)
-    ax.set(xlabel="Predicted", ylabel="True")
+    ax.set(xlabel=_("Predicted"), ylabel=_("True"))
     _ticks(ax.xaxis)
     return ax
 
@@ -202,7 +209,7 @@ def plot_residuals(truth: Array, predicted: Array, *, ax: Axes | None = None) ->
     ax.scatter(
         predicted, truth - predicted, s=12, color=_BLUE, alpha=0.6, linewidths=0, rasterized=True
     )
-    ax.set(xlabel="Predicted", ylabel="True minus predicted")
+    ax.set(xlabel=_("Predicted"), ylabel=_("True minus predicted"))
     _ticks(ax.xaxis)
     return ax
 
@@ -213,7 +220,7 @@ def _against_the_rest(
     if len(classes) > 5:
         return [
             (
-                "All classes pooled",
+                _("All classes pooled"),
                 np.equal.outer(truth, range(len(classes))).ravel(),
                 probabilities.ravel(),
             )

@@ -1,12 +1,14 @@
 """The result of ``predict``, and how it is put in words."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 from fewlabel.auto import AutoEstimator
+from fewlabel.messages import Message
 from fewlabel.metrics import Interval
-from fewlabel.report.result import Result, count, percent_range
+from fewlabel.report.result import Line, Result, percent_interval
 from fewlabel.sheets.new_rows import NewRows
 
 
@@ -48,15 +50,16 @@ class PredictResult(Result):
             **{model.task.metric: score},  # type: ignore[arg-type]
         )
 
-    def verdict(self) -> list[str]:
-        lines = [f"Predicted {self.label!r} for {count(self.filled, 'row')}."]
+    def _verdict(self) -> Iterator[Line]:
+        yield Message("predicted", label=self.label, n=self.filled)
         if self.labeled:
-            lines.append(f"Kept {count(self.labeled, 'given label')}.")
+            yield Message("kept_labels", n=self.labeled)
         if self.review:
-            lines.append(f"Marked {count(self.review, 'row')} for review.")
+            yield Message("marked_for_review", n=self.review)
         if self.accuracy:
-            lines.append(
-                "On labeled rows of the table it was fitted on, the model's accuracy was "
-                f"{percent_range(self.accuracy)}."
-            )
-        return lines
+            yield Message("accuracy_when_fitted", score=percent_interval(self.accuracy))
+
+    def _legend(self) -> Iterator[Line]:
+        yield Message("source_words")
+        if self.review:
+            yield Message("review_words")

@@ -2,15 +2,22 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self, TypeAlias
 
 from fewlabel.errors import Notice
 from fewlabel.evaluation import ClassScores, NumberScores
-from fewlabel.messages import amount
+from fewlabel.messages import Message, Voice, amount, current_voice, sentences, speaking
+from fewlabel.messages.voice import SOURCE_LANGUAGE
 from fewlabel.metrics import Interval
 from fewlabel.report.page import Table
 from fewlabel.sheets.destinations import Destination
+
+Line: TypeAlias = Message | list[Message]
+"""One sentence, or a few that belong together."""
+
+_MOST_RARE_CLASSES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,76 +27,106 @@ class Result(ABC):
     warnings: list[Notice]
     output: str | None = None
     report: str | None = None
+    voice: Voice = field(default_factory=current_voice, repr=False, compare=False)
 
-    @abstractmethod
     def verdict(self) -> list[str]:
         """The result in a few plain sentences."""
+        return self._worded(self._verdict())
 
     def table(self) -> Table | None:
         """Figures that belong right under the verdict."""
-        return None
+        with speaking(self.voice):
+            return self._table()
 
     def details(self) -> list[str]:
         """What else is worth a line."""
-        return []
+        return self._worded(self._details())
+
+    def legend(self) -> list[str]:
+        """What the English words in the added cells mean, for a reader of another language."""
+        return [] if self.voice.language == SOURCE_LANGUAGE else self._worded(self._legend())
 
     def written_to(self, destination: Destination) -> Self:
         """With its table's path, and with what that table does not carry."""
         warnings = [*self.warnings, *destination.notices]
         return replace(self, output=str(destination.path), warnings=warnings)
 
+    def in_voice(self, voice: Voice) -> Self:
+        """The result as it is worded for one reader, whoever asks later."""
+        warnings = [replace(w, content=w.content.in_voice(voice)) for w in self.warnings]
+        return replace(self, voice=voice, warnings=warnings)
+
     def warned(self, code: str) -> bool:
         return any(notice.code == code for notice in self.warnings)
 
     def to_json(self) -> dict[str, Any]:
-        found = asdict(self, dict_factory=lambda pairs: {k: _finite(v) for k, v in pairs})
+        figures = replace(self, warnings=[])
+        found = asdict(figures, dict_factory=lambda pairs: {k: _plain(v) for k, v in pairs})
         found["warnings"] = [{"code": w.code, "message": w.message} for w in self.warnings]
+        del found["voice"]
         # A numeric target has an RMSE in place of an accuracy.
         found.pop("accuracy" if found.get("task") == "regression" else "rmse", None)
         return found
 
+    @abstractmethod
+    def _verdict(self) -> Iterable[Line]: ...
 
-def _finite(value: object) -> object:
+    def _table(self) -> Table | None:
+        return None
+
+    def _details(self) -> Iterable[Line]:
+        return ()
+
+    def _legend(self) -> Iterable[Line]:
+        return ()
+
+    def _worded(self, lines: Iterable[Line]) -> list[str]:
+        with speaking(self.voice):
+            return [sentences(line) if isinstance(line, list) else str(line) for line in lines]
+
+
+def _plain(value: object) -> object:
     """JSON has no infinity and no NaN."""
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def count(n: int, noun: str) -> str:
-    """A number and its noun.
-
-    >>> count(1, "class"), count(1200, "class")
-    ('1 class', '1,200 classes')
-    """
-    return f"{n:,} {noun}" + ("" if n == 1 else "es" if noun.endswith("s") else "s")
+def percent_interval(score: Interval) -> Message:
+    estimate, low, high = (f"{share:.0%}" for share in (score.estimate, score.low, score.high))
+    return Message("with_interval", estimate=estimate, low=low, high=high)
 
 
-def percent_range(score: Interval) -> str:
-    return f"{score.estimate:.0%} (95% interval {score.low:.0%} to {score.high:.0%})"
+def amount_interval(score: Interval) -> Message:
+    estimate, low, high = map(amount, (score.estimate, score.low, score.high))
+    return Message("with_interval", estimate=estimate, low=low, high=high)
 
 
-def accuracy_words(scores: ClassScores) -> str:
-    guess = (
-        f"always guessing {scores.commonest_class!r} would get "
-        f"{scores.commonest_accuracy.estimate:.0%}"
-    )
-    return f"{percent_range(scores.accuracy)}; {guess}"
+def blind_guess(scores: ClassScores) -> Message:
+    accuracy = scores.commonest_accuracy.estimate
+    return Message("blind_guess", name=scores.commonest_class, accuracy=accuracy)
 
 
-def error_words(scores: NumberScores) -> str:
-    rmse = scores.rmse
-    return (
-        f"{amount(rmse.estimate)} (95% interval {amount(rmse.low)} to {amount(rmse.high)}), with "
-        f"MAE {amount(scores.mae.estimate)} and R² {scores.r2.estimate:.2f}; always guessing the "
-        f"mean would be off by {amount(scores.mean_rmse.estimate)}"
-    )
+def other_errors(scores: NumberScores) -> Message:
+    mae, r2, blind = scores.mae.estimate, scores.r2.estimate, scores.mean_rmse.estimate
+    return Message("other_errors", mae=mae, r2=r2, blind=blind)
 
 
-def rarest_classes(scores: ClassScores) -> str:
-    """Recall and precision, for the sentence that leads where accuracy would mislead."""
-    rarest = sorted((s for s in scores.per_class if s.recall), key=lambda s: s.support)[:3]
-    parts = [
-        f"{s.name!r} has recall {s.recall:.0%} and "
-        + (f"precision {s.precision:.0%}" if s.precision else "is never predicted")
-        for s in rarest
-    ]
-    return "; ".join(parts)
+def rarest_classes(scores: ClassScores) -> list[Message]:
+    """Recall and precision, which lead where accuracy would mislead."""
+    present = (score for score in scores.per_class if score.recall)
+    rarest = sorted(present, key=lambda score: score.support)[:_MOST_RARE_CLASSES]
+    found = []
+    for score in rarest:
+        recall = percent_with_range(score.recall)
+        if score.precision:
+            precision = percent_with_range(score.precision)
+            found.append(Message("rare_class", name=score.name, recall=recall, precision=precision))
+        else:
+            found.append(Message("rare_class_unseen", name=score.name, recall=recall))
+    return found
+
+
+def percent_with_range(score: Interval | None, sign: str = "") -> Message | str:
+    if score is None:
+        return "-"
+    estimate, low, high = (f"{x:{sign}.0%}" for x in (score.estimate, score.low, score.high))
+    return Message("with_range", estimate=estimate, low=low, high=high)

@@ -9,10 +9,11 @@ from fewlabel.core import Array
 from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
 from fewlabel.evaluation.traits import Traits
 from fewlabel.graph import GraphSmoother
-from fewlabel.messages import amount, member_title
+from fewlabel.messages import Message, _, amount, member_title, sentences
 from fewlabel.metrics import Interval, proportion_interval
 from fewlabel.report import plots
 from fewlabel.report.page import Chart, Section, Table
+from fewlabel.report.result import percent_with_range
 
 _MAP_ROWS = 3_000
 
@@ -24,7 +25,7 @@ def headline(scores: Mapping[str, Interval], text: str, *, percent: bool) -> Sec
         0.8 + 0.36 * len(scores),
         has_names=True,
     )
-    return Section("Accuracy" if percent else "Error", text, [chart])
+    return Section(_("Accuracy") if percent else _("Error"), text, [chart])
 
 
 def confidence(
@@ -36,24 +37,26 @@ def confidence(
     rows = [
         [
             name,
-            f"{100 * c.calibration_error:.1f} points",
+            str(Message("points", points=100 * c.calibration_error)),
             f"{c.brier_score:.3f}",
             f"{c.log_loss:.3f}",
         ]
         for name, c in curves.items()
     ]
     return Section(
-        "Can the confidence be trusted?",
-        "On the dotted line, rows are right as often as their confidence says; with few labels, "
-        "chance alone scatters the dots. The second chart shows what you gain by accepting only "
-        "the surest rows.",
+        _("Can the confidence be trusted?"),
+        _(
+            "On the dotted line, rows are right as often as their confidence says; with few "
+            "labels, chance alone scatters the dots. The second chart shows what you gain by "
+            "accepting only the surest rows."
+        ),
         [
             Chart(lambda ax: plots.plot_reliability(curves, ax=ax)),
             Chart(
                 lambda ax: plots.plot_acceptance(sureness, last.hits, target=wanted_accuracy, ax=ax)
             ),
         ],
-        [Table(["Confidence", "Calibration error", "Brier score", "Log loss"], rows)],
+        [Table([_("Confidence"), _("Calibration error"), _("Brier score"), _("Log loss")], rows)],
     )
 
 
@@ -63,7 +66,7 @@ def classes(scores: ClassScores) -> Section:
         [
             f"{place}. {score.name}" if len(names) > 20 else score.name,
             f"{score.support:,}",
-            *(format(s, ".0%") if s else "-" for s in (score.recall, score.precision)),
+            *(str(percent_with_range(s)) for s in (score.recall, score.precision)),
             *(
                 "-" if s is None else f"{s:.2f}"
                 for s in (score.f1, score.roc_auc, score.average_precision)
@@ -71,7 +74,12 @@ def classes(scores: ClassScores) -> Section:
         ]
         for place, score in enumerate(scores.per_class, 1)
     ]
-    tables = [Table(["Class", "Rows", "Recall", "Precision", "F1", "ROC area", "PR area"], rows)]
+    tables = [
+        Table(
+            [_("Class"), _("Rows"), _("Recall"), _("Precision"), "F1", _("ROC area"), _("PR area")],
+            rows,
+        )
+    ]
     if len(names) > 20:
         np.fill_diagonal(counts, 0)
         worst = zip(
@@ -79,13 +87,13 @@ def classes(scores: ClassScores) -> Section:
             strict=True,
         )
         mixups = [[names[a], names[b], str(counts[a, b])] for a, b in worst if counts[a, b]]
-        tables.insert(0, Table(["Most often, this class", "was taken for", "Rows"], mixups))
+        tables.insert(
+            0, Table([_("Most often, this class"), _("was taken for"), _("Rows")], mixups)
+        )
     side = float(np.clip(2.4 + 0.25 * len(names), 3.2, 5.5))
     return Section(
-        "Class by class",
-        "Recall is the share of a class that was found, and precision the share of its "
-        "predictions that were right. Balanced accuracy, the mean recall, is "
-        f"{scores.balanced_accuracy:.0%}.",
+        _("Class by class"),
+        str(Message("about_recall", accuracy=percent_with_range(scores.balanced_accuracy))),
         [
             Chart(
                 lambda ax: plots.plot_confusion(scores.confusion, names, ax=ax),
@@ -107,47 +115,48 @@ def ranking(predictions: ClassPredictions) -> list[Section]:
         Chart(lambda ax: plots.plot_roc(truth, probabilities, names, ax=ax)),
         Chart(lambda ax: plots.plot_precision_recall(truth, probabilities, names, ax=ax)),
     ]
-    text = (
+    text = _(
         "How well the probabilities put the rows of a class above the others. An area of 1 is "
         "perfect."
     )
-    return [Section("ROC and precision-recall", text, charts)]
+    return [Section(_("ROC and precision-recall"), text, charts)]
 
 
 def errors(truth: Array, predicted: Array, scores: NumberScores, margin: float = np.inf) -> Section:
-    named = {"RMSE": scores.rmse, "MSE": scores.mse, "MAE": scores.mae, "R²": scores.r2}
+    named = {_("RMSE"): scores.rmse, _("MSE"): scores.mse, _("MAE"): scores.mae, _("R²"): scores.r2}
     rows = [
-        [name, amount(s.estimate), f"{amount(s.low)} to {amount(s.high)}"]
+        [name, amount(s.estimate), str(Message("range", low=amount(s.low), high=amount(s.high)))]
         for name, s in named.items()
     ]
-    text = "Each dot is a row. On the dotted line, the prediction is exact."
-    tables = [Table(["Score", "Estimate", "Range"], rows)]
+    text = _("Each dot is a row. On the dotted line, the prediction is exact.")
+    tables = [Table([_("Score"), _("Estimate"), _("Range")], rows)]
     if np.isfinite(margin):
-        text += f" The band is the 90% prediction interval, plus or minus {amount(margin)}."
-        text += " It was sized on these rows, so what to watch is whether every third is covered."
+        text = sentences([text, Message("about_band", margin=margin)])
         inside, thirds = (
             np.abs(truth - predicted) <= margin,
             np.array_split(np.argsort(predicted), 3),
         )
         parts = zip(
-            ["All", "Low third", "Middle third", "High third"], [slice(None), *thirds], strict=True
+            [_("All"), _("Low third"), _("Middle third"), _("High third")],
+            [slice(None), *thirds],
+            strict=True,
         )
         coverage = [
-            [name, format(proportion_interval(inside[part]), ".0%")] for name, part in parts
+            [name, str(percent_with_range(proportion_interval(inside[part])))]
+            for name, part in parts
         ]
-        tables.append(Table(["Predictions", "Interval coverage"], coverage))
+        tables.append(Table([_("Predictions"), _("Interval coverage")], coverage))
     charts = [
         Chart(lambda ax: plots.plot_predicted(truth, predicted, margin=margin, ax=ax)),
         Chart(lambda ax: plots.plot_residuals(truth, predicted, ax=ax)),
     ]
-    return Section("Predicted against true, and residuals", text, charts, tables)
+    return Section(_("Predicted against true, and residuals"), text, charts, tables)
 
 
 def learning_curve(member: str, scores: Mapping[int, Interval], *, percent: bool) -> Section:
     return Section(
-        "Would more labels help?",
-        f"The learning curve of the weightiest method ({member_title(member)}). If it is still "
-        "improving at the right end, more labels will help.",
+        _("Would more labels help?"),
+        str(Message("about_learning_curve", method=member_title(member))),
         [Chart(lambda ax: plots.plot_learning_curve(scores, percent=percent, ax=ax), 5.5, 2.8)],
     )
 
@@ -169,8 +178,8 @@ def row_map(
         has_names=True,
     )
     return Section(
-        "A map of the rows",
-        f"Similar rows lie near each other, as far as two dimensions allow. {text}",
+        _("A map of the rows"),
+        sentences([_("Similar rows lie near each other, as far as two dimensions allow."), text]),
         [chart],
     )
 
@@ -178,25 +187,50 @@ def row_map(
 def traits(found: Traits, names: Sequence[str]) -> Section:
     columns = [[name, f"{share:.0%}"] for name, share in found.columns.items()]
     groups = [
-        [n, ", ".join(phrases)] for n, phrases in zip(names, found.by_group, strict=True) if phrases
+        [n, _(", ").join(map(str, phrases))]
+        for n, phrases in zip(names, found.by_group, strict=True)
+        if phrases
     ]
-    tables = [Table(["Column", "Variance explained"], columns if len(columns) > 1 else [])]
+    tables = [Table([_("Column"), _("Variance explained")], columns if len(columns) > 1 else [])]
     return Section(
-        "The columns and words that matter",
-        "What goes with each group of rows. These are associations, not causes.",
-        tables=[*tables, Table(["Group", "What sets it apart"], groups)],
+        _("The columns and words that matter"),
+        _("What goes with each group of rows. These are associations, not causes."),
+        tables=[*tables, Table([_("Group"), _("What sets it apart")], groups)],
     )
 
 
 def members(weights: Mapping[str, float]) -> Section:
     ranked = sorted(weights.items(), key=lambda item: -item[1])
     return Section(
-        "The methods and their weights",
-        "Each method predicted every labeled row without its label, and was weighed by how well "
-        "it did.",
+        _("The methods and their weights"),
+        _(
+            "Each method predicted every labeled row without its label, and was weighed by how "
+            "well it did."
+        ),
         tables=[
             Table(
-                ["Method", "Weight"], [[member_title(id), f"{weight:.0%}"] for id, weight in ranked]
+                [_("Method"), _("Weight")],
+                [[member_title(id), f"{weight:.0%}"] for id, weight in ranked],
             )
         ],
+    )
+
+
+def cell_words() -> Section:
+    """The words in the added columns, which are English in every language."""
+    meanings = {
+        "given": _("Your own label"),
+        "predicted": _("Our guess"),
+        "uncertain": _("Asked because the model is unsure of it"),
+        "random": _("Asked at random, which keeps the estimate honest"),
+        "start": _("Asked in the first round, as a typical row"),
+        "recheck": _("A label that looks wrong"),
+        "chosen": _("Labeled without being asked"),
+        "accepted": _("Labeled without being asked, just as we had guessed"),
+        "yes": _("Needs review"),
+    }
+    return Section(
+        _("The words in the added columns"),
+        _("They are the same in every language, so that programs can read them."),
+        tables=[Table([_("Word"), _("Meaning")], [list(pair) for pair in meanings.items()])],
     )

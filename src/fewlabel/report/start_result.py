@@ -1,8 +1,10 @@
 """The result of ``fill --start``, and how it is put in words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fewlabel.report.result import Result, count
+from fewlabel.messages import Message
+from fewlabel.report.result import Line, Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,13 +22,13 @@ class StartResult(Result):
     accuracy: None = None
     unlabeled_helped: str = "unclear"
 
-    def verdict(self) -> list[str]:
-        marked = f"Marked {count(sum(self.ask.values()), 'row')} in {self.ask_column!r}"
+    def _verdict(self) -> Iterator[Line]:
+        n_asked, column = sum(self.ask.values()), self.ask_column
         if "random" in self.ask:
-            marked += f", drawn at random from all {self.rows:,}."
+            yield Message("started_at_random", n=n_asked, column=column, n_rows=self.rows)
         else:
-            marked += f" that between them stand for all {self.rows:,}."
-        return [
-            marked,
-            f"Type their labels into {self.label!r}, and run fill on that file without --start.",
-        ]
+            yield Message("started", n=n_asked, column=column, n_rows=self.rows)
+        yield Message("after_start", label=self.label)
+
+    def _legend(self) -> Iterator[Line]:
+        yield Message("start_words")

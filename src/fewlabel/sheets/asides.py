@@ -21,18 +21,28 @@ _SUMS = (
     "|totale|totaal|suma|razem|итого|всего|합계|총계|소계|(?:本[页月年])?[合总總小共累総]\\s*[计計]"
     "|[汇匯][总總]|[总總][和数數]|集計"
 )
-_STATISTICS = r"average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|all|平均值?|均值|最[大小]值"
+_STATISTICS = (
+    r"average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|all|sd|std\.?(?: ?dev\.?)?|variance"
+    r"|平均值?|均值|最[大小]值|标准差"
+)
+_SUM = rf"(?i)^\W*(?:{_SUMS})(?:\W*\(.*\)|\W*（.*）)?\W*$"
 _SUMMARY = (
-    rf"(?i)^\W*(?:{_SUMS}|{_STATISTICS})(?:\W*\(.*\)|\W*（.*）)?\W*$"
+    rf"{_SUM}|^\W*(?:{_STATISTICS})\W*$"
     r"|^(?:\S+ ){1,3}(?:sub)?total\W*$|^(?:sub)?total(?: \S+){1,3}$|^.{1,12}(?:汇总|小计|合计)$"
 )
 _FOOTNOTE = (
-    r"(?i)^(?:[*†#©※(（]|\W+$|(?:notes?|sources?|quelle|remarks?|[备備]?[注註]\d?|说明|(?:数据|资料)?来源"
-    r"|制表人?|填表人|单位)\s*[:：]|(?:exported|generated|printed) (?:on|at|by|from))"
+    r"(?i)^(?:[*†#©※(（]|\W+$|(?:notes?|sources?|quelle|remarks?"
+    r"|[备備]?[注註]\d?|说明|(?:数据|资料)?来源"
+    r"|制表人?|填表人|单位)\s*[:：]"
+    r"|(?:exported|generated|printed) (?:on|at|by|from)|page \d+|第.+页)"
 )
 _FIGURE = r"^[^\p{L}\d]*\d[^\p{L}]*(?:\p{L}[^\p{L}]*){0,3}$"  # a number, an amount or a date
-_DASH = r"^[-–—－/]+$"
-_NAMES_OF_LABELS = {"label", "class", "category", "标签", "类别", "分类", "標籤", "類別"}
+_THOUSANDS = r"^\W+000s?\W*$|^1[,. ]?000 ?\p{L}+$"  # a unit, such as $000 or 1000 EUR
+_NOTHING = r"(?i)^(?:[-–—－/]*|unknown|none|missing|tbd|未知|不详|无)$"
+_USUAL_NAMES = {
+    *("label", "class", "category", "text", "review", "comment", "content", "title", "id"),
+    *("标签", "类别", "分类", "文本", "评论", "内容", "标题", "编号"),
+}
 
 _LEADING_COLUMNS = 5  # among which the word "Total" stands
 _JUDGED_COLUMNS = 40
@@ -127,10 +137,10 @@ class _Rows:
 
     def __init__(self, frame: pl.DataFrame, source: Source, label: str | None) -> None:
         self.positions = frame[_POSITION].to_numpy().astype(int)
-        self._source, self._label = source, label
+        self._source = source
         self._frame = pl.DataFrame([clean_text(cells) for cells in frame.drop(_POSITION)])
         self.texts = self._frame.fill_null("").to_numpy()
-        self.is_filled = (self.texts != "") & ~self._matches(_DASH)
+        self.is_filled = (self.texts != "") & ~self._matches(_NOTHING)
         self.is_figure = self._matches(_FIGURE)
         self.is_keyword = self._matches(_SUMMARY)
         self.is_keyword[:, _LEADING_COLUMNS:] = False
@@ -143,6 +153,7 @@ class _Rows:
         n_figures = self.is_figure[self.is_plain].sum(axis=0)
         self.holds_figures = (n_figures >= _MOSTLY * n_filled) & (n_filled > 0)
         self.is_required = n_filled >= _NEARLY_ALWAYS * max(self.is_plain.sum(), 1)
+        self.is_required &= np.array(self._frame.columns) != label
         self._lacks_cells = (~self.is_filled & self.is_required).any(axis=1)
 
     def repeated_headers(self) -> Array:
@@ -159,77 +170,83 @@ class _Rows:
     def second_headers(self) -> Array:
         """Rows right under the header that have words, such as units, above columns of figures."""
         found = np.zeros(len(self.positions), dtype=bool)
-        is_label = np.array([name == self._label for name in self._frame.columns])
+        is_value = self.is_figure & self.holds_figures & ~self._matches(_THOUSANDS)
         for row in range(_HEADER_ROWS):
-            is_filled, is_new = self.is_filled[row], self._is_unlike_data(row)
-            if (self.is_figure[row] & self.holds_figures).any() or (is_filled & ~is_new).any():
+            is_filled = self.is_filled[row]
+            if is_value[row].any() or (is_filled & ~self._is_unlike_data(row)).any():
                 break
             n_signs = (is_filled & self.holds_figures).sum()
             if n_signs:
                 n_signs += self._lacks_cells[row]
                 n_signs += (is_filled & self._repeats & ~self.holds_figures).any()
-            names_labels = any(
-                folded(text) in _NAMES_OF_LABELS for text in self.texts[row, is_label]
-            )
-            if n_signs < 2 and not names_labels:
+            n_signs += sum(folded(text) in _USUAL_NAMES for text in self.texts[row])
+            if n_signs < 2:
                 break
             found[row] = True
         return found
 
     def summaries(self) -> Array:
-        """Rows with a word such as "Total", and no other, whose figures are not a single row's."""
+        """Rows with a word such as "Total", whose figures are not those of a single row."""
         has_keyword = self.is_keyword.any(axis=1)
         if not has_keyword.any() or self.is_plain.sum() < _FEWEST_ROWS:
             return np.zeros(len(self.positions), dtype=bool)
-        has_words = (self.is_filled & ~self.is_figure & ~self.is_keyword).any(axis=1)
+        says_sum = (self._matches(_SUM) & self.is_keyword).any(axis=1)
+        has_other_words = (self.is_filled & ~self.is_figure & ~self.is_keyword).any(axis=1)
         is_misplaced = (self.is_keyword & self.holds_figures).any(axis=1)
         largest = np.nanmax(np.abs(self._numbers[self.is_plain]), axis=0, initial=0)
-        is_large = (np.abs(self._numbers) > largest).any(axis=1)
-        signs = is_misplaced | self._lacks_cells | is_large
+        is_large = np.abs(self._numbers) > largest
+        has_large = is_large.any(axis=1)
+        has_only_large = has_large & (is_large | np.isnan(self._numbers)).all(axis=1)
+        is_bare = ~has_other_words & (is_misplaced | has_large | (says_sum & self._lacks_cells))
+        is_summary = is_bare | (says_sum & has_only_large)
 
-        # A word that several rows have is a value like any other, unless most of them show a sign.
+        # A word that several rows have is a value like any other, unless most of them sum up.
         words = self.texts[np.arange(len(self.texts)), self.is_keyword.argmax(axis=1)]
         found = np.zeros(len(self.positions), dtype=bool)
         for word in set(words[has_keyword]):
             rows = has_keyword & (words == word)
-            found[rows] = np.mean((signs & ~has_words)[rows]) >= _MOSTLY
+            found[rows] = is_summary[rows].mean() >= _MOSTLY
         return np.asarray(found & self.is_figure.any(axis=1))
 
     def closing(self, known: Array) -> Array:
         """The run of totals and footnotes that ends the table, given the asides ``known``."""
         found = np.zeros(len(self.positions), dtype=bool)
-        follows_gap = np.r_[False, np.diff(self.positions) > 1]
-        is_set_off = False
-        last_data = max(len(found) - _CLOSING_ROWS, _FEWEST_ROWS) - 1
-        for row in range(last_data + 1, len(found)):
-            is_set_off = is_set_off or follows_gap[row]
+        for row in range(max(len(found) - _CLOSING_ROWS, _FEWEST_ROWS), len(found)):
+            follows_aside = found[row - 1]
+            follows_gap = self.positions[row] > self.positions[row - 1] + 1
             found[row] = (
-                known[row] or self._is_footnote(row, is_set_off) or self._is_sum(row, found | known)
+                known[row]
+                or self._is_statistic(row, follows_aside)
+                or self._is_footnote(row, is_set_off=follows_aside or follows_gap)
+                or self._is_sum(row, found | known)
             )
-            is_set_off = found[row]
             if not found[row]:
                 found[:row] = False
         return found
 
+    def _is_statistic(self, row: int, follows_aside: bool) -> bool:
+        """Whether a last row, such as "Average" or "VAT", shows two signs of summing up."""
+        is_word = self.is_filled[row] & ~self.is_figure[row]
+        signs = [self.is_keyword[row].any(), self._lacks_cells[row], follows_aside]
+        has_one_new_word = is_word.sum() == 1 and self._is_unlike_data(row)[is_word].all()
+        return bool(has_one_new_word and self.holds_figures.any() and sum(signs) >= 2)
+
     def _is_footnote(self, row: int, is_set_off: bool) -> bool:
-        """``is_set_off`` says that an empty row or another aside stands above it."""
+        """Whether a last row shows a sign of being a note, and is unlike the data in shape too."""
         is_filled = self.is_filled[row]
-        if not is_filled.any():  # it may have cells in our columns
-            return is_set_off
         first = int(is_filled.argmax())
-        if self._is_marked[row, first] and (is_set_off or self._lacks_cells[row]):
-            return True
-        if self.is_keyword[row, first] and self._lacks_cells[row] and is_filled.sum() == 1:
-            return True  # a total whose formulas have no saved values
+        if not is_filled.any():  # its cells are in our columns
+            return is_set_off
+        if self._is_marked[row, first]:
+            return bool(self._lacks_cells[row] or (is_set_off and self.is_required.sum() < 2))
         is_alone = is_filled.sum() == 1 and self.is_required.sum() >= 2
         needs_figures = (self.is_required & self.holds_figures).any()
-        has_figures = (self.is_figure[row] & self.holds_figures).any()
-        if not (is_alone or (needs_figures and not has_figures)):
-            return False
+        lacks_figures = needs_figures and not (self.is_figure[row] & self.holds_figures).any()
         longest = max(map(len, self.texts[self.is_plain, first]), default=0)
         is_too_long = len(self.texts[row, first]) > max(2 * longest, _SHORTEST_SENTENCE)
-        is_misplaced = self.holds_figures[first] and self.is_required[first]
-        return bool(is_set_off or is_too_long or (is_misplaced and self._lacks_cells[row]))
+        is_misplaced = self.holds_figures[first] and not self.is_figure[row, first]
+        signs = [is_set_off, is_too_long, is_misplaced and self._lacks_cells[row]]
+        return bool((is_alone or lacks_figures) and any(signs))
 
     def _is_sum(self, row: int, known: Array) -> bool:
         """Whether the row's numbers are the sums of their columns, whatever it is called."""
@@ -257,7 +274,7 @@ class _Rows:
         return sums
 
     def _is_unlike_data(self, row: int) -> Array:
-        """Which of the row's cells no later row has."""
+        """Which of the row's cells no plain row has."""
         return np.asarray(~(self.texts[self.is_plain] == self.texts[row]).any(axis=0))
 
     def _matches(self, pattern: str) -> Array:

@@ -15,10 +15,11 @@ from fewlabel.messages import Message
 
 _MARKS = ("", "?", "？")
 _WORDS = ("na", "n/a", "nan", "null")
-_DASHES = ("-", "--", "–", "—", "——", "－", "−")
+_DASHES = ("-", "--", "---", "----", "–", "—", "——", "－", "−")
 _NOT_AVAILABLE = "#N/A"
 _PLUS = re.compile(r"'?(?:[+＋]+|\+/-|±)")
 _LIST = r"""^\[\s*(?:["'].*["']|-?\d+)?\s*\]$"""
+_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+""")
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,11 @@ def listed_labels(spelling: str) -> list[str] | None:
     """The labels in a cell such as ``["spam"]``, as annotation tools export them."""
     if not re.search(_LIST, spelling):
         return None
+    items = _ITEM.findall(spelling)
     try:
-        items = ast.literal_eval(spelling)
-    except (ValueError, SyntaxError, MemoryError, RecursionError):
+        return [str(ast.literal_eval(item)) for item in items]
+    except (ValueError, SyntaxError):
         return None
-    return [str(item) for item in items] if isinstance(items, list) else None
 
 
 def _without_brackets(text: pl.Series) -> pl.Series:

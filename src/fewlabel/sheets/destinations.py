@@ -119,6 +119,8 @@ def page_destination(beside: Path, options: FileOptions) -> Path | None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(Message("report_not_html", file=path.name))
     check_writable(path)
+    if path.exists() and path.stat().st_size and b"fewlabel" not in path.read_bytes():
+        raise InputError(Message("report_not_ours", path=path))
     return path
 
 

@@ -7,6 +7,7 @@ import polars as pl
 from fewlabel.auto.prepared import Preparation, Prepared
 from fewlabel.errors import InputError
 from fewlabel.features.columns import levels_of
+from fewlabel.features.frame import as_key
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.options import ColumnOptions
@@ -22,7 +23,9 @@ def features_of(
 ) -> tuple[pl.DataFrame, dict[str, str]]:
     """The columns to learn from, which are never ones that we added, and their given roles."""
     roles = options.roles(source)
-    ours = [name for added in AddedColumns.find_all(frame) for name in added.names]
+    ours = []
+    for added in AddedColumns.find_all(frame):
+        ours += [*added.names, *(name for name in _copies(frame, added) if name not in roles)]
     ours += [name for name in _cluster_columns(frame, source, label) if name not in roles]
     X = frame[[name for name in frame.columns if name not in (label, *not_features, *ours)]]
     if not X.width:
@@ -49,6 +52,18 @@ def prepare_features(
         n_jobs=options.jobs,
     )
     return Prepared.of(X, preparation, progress=options.progress)
+
+
+def _copies(frame: pl.DataFrame, added: AddedColumns) -> list[str]:
+    """Columns that repeat our filled one, as a formula would. They hold every label."""
+    if not {"filled", "guess"} <= added.by_kind.keys():
+        return []
+    filled, guesses = (as_key(frame[added.by_kind[kind]]) for kind in ("filled", "guess"))
+    rows = ((filled == guesses) | (guesses == "")) & (filled != "")
+    later = frame.columns[frame.get_column_index(added.by_kind["filled"]) :]
+    return [
+        n for n in later if rows.any() and as_key(frame[n]).filter(rows).equals(filled.filter(rows))
+    ]
 
 
 def _cluster_columns(frame: pl.DataFrame, source: Source, label: str | None) -> list[str]:

@@ -146,7 +146,7 @@ def _classes(name: str, counts: Counter[str], exact: bool) -> Target:
 def _refuse_several_labels(name: str, groups: dict[str, list[str]]) -> None:
     """Stop at a list of labels, and at ``a; b`` where ``a`` and ``b`` are classes."""
     for spelling, *_ in groups.values():
-        parts = _SEPARATOR.split(spelling.strip())
+        parts = _SEPARATOR.split(spelling.strip().strip("[]"))
         are_classes = len(parts) > 1 and all(class_key(part) in groups for part in parts)
         if are_classes or listed_labels(spelling):
             raise InputError(Message("several_labels", column=name, cell=spelling))

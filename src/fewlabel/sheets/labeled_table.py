@@ -20,7 +20,7 @@ from fewlabel.features.columns import levels_of
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
-from fewlabel.messages import Message
+from fewlabel.messages import Message, _
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
@@ -85,7 +85,7 @@ class LabeledTable:
         if label in (group, time):
             raise InputError(Message("label_as_folds", column=label))
         options.roles(source)  # a wrong name should not wait for the whole file
-        options.progress("Reading the file", 0)
+        options.progress(_("Reading the file"), 0)
         sample = Scanner(
             label,
             BlankRule(options.blank),
@@ -140,9 +140,8 @@ class LabeledTable:
         except (ValueError, TypeError) as error:
             if isinstance(error, InputError) or estimator is None:
                 raise
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise InputError(
-                Message("method_cannot_fit", method=options.method, cause=cause)
+                Message("method_cannot_fit", method=options.method, cause=error)
             ) from error
         return model
 

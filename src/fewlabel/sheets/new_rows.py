@@ -13,7 +13,7 @@ from fewlabel.features.columns import Column, NumberColumn
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_evidence
 from fewlabel.features.profile import Profile
-from fewlabel.messages import Message
+from fewlabel.messages import Message, _
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
@@ -49,7 +49,7 @@ class NewRows:
         assert encoding is not None
         assert profile is not None
         encoding.select(pl.DataFrame(schema=list(source.headers)))  # names a missing column at once
-        options.progress("Reading the file", 0)
+        options.progress(_("Reading the file"), 0)
         sample = Scanner(None, BlankRule(), _SAMPLE_ROWS, options.seed).scan(source, workers)
         cells = encoding.select(sample.frame)
         encoding = Encoding(tuple(_respelled(c, cells, options.decimal) for c in encoding.columns))

@@ -28,6 +28,7 @@ class FileOptions:
     report: PathLike | bool = True
     seed: int = 0
     jobs: int = -1
+    lang: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     header: bool = True

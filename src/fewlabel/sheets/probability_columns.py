@@ -16,7 +16,7 @@ from fewlabel.evaluation import ClassPredictions
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.folds import labeled_folds
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.sheets.added_columns import free_name
 from fewlabel.sheets.label_column import class_key
 from fewlabel.sheets.writing import Output
@@ -67,7 +67,7 @@ class ProbabilityColumns:
             return cls(names, [code for code in codes if code is not None])
         if positive is not None:
             if class_key(positive) not in keys:
-                raise unknown("class", positive, classes)
+                raise unknown(N_("class"), positive, classes)
             code: int | None = keys.index(class_key(positive))
         elif predicted is not None:
             code = _class_that_rises(values[:, 0], predicted) if len(classes) == 2 else None

@@ -13,6 +13,7 @@ from fewlabel.auto import Progress
 from fewlabel.core import Array
 from fewlabel.features import Encoding
 from fewlabel.features.columns import NumberColumn
+from fewlabel.messages import _
 from fewlabel.sheets.asides import emptied, is_among
 from fewlabel.sheets.destinations import Destination
 from fewlabel.sheets.sample import Part, Sample, opened, parts_of
@@ -72,7 +73,7 @@ class Output:
         return totals
 
     def _advance(self, n_written: int) -> None:
-        self.progress("Writing the rows", n_written / max(sum(self.sample.lengths), 1))
+        self.progress(_("Writing the rows"), n_written / max(sum(self.sample.lengths), 1))
 
 
 @dataclass(frozen=True)

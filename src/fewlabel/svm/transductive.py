@@ -23,7 +23,7 @@ from fewlabel.core import (
 from fewlabel.core.base import row_weights
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.svm.annealing import MarginProblem
 
 
@@ -137,7 +137,7 @@ class TransductiveSVC(SemiSupervisedClassifier):
 
     def _fit_feature_map(self, X: Matrix) -> Nystroem | None:
         if self.kernel not in ("linear", "rbf"):
-            raise unknown("kernel", str(self.kernel), ("linear", "rbf"))
+            raise unknown(N_("kernel"), str(self.kernel), ("linear", "rbf"))
         if self.kernel == "linear":
             return None
         squares = X.power(2) if sparse.issparse(X) else X**2

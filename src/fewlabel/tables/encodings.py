@@ -15,8 +15,10 @@ _SIGNS = {
     **dict.fromkeys(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"], rb""),
     **dict.fromkeys(["gb18030", "big5hkscs", "cp932", "cp1252"], rb""),
     "cp949": rb"(?<![\x80-\xff])(?:[\xb0-\xc8][\xa1-\xfe]){2,}(?![\x80-\xff])",  # a Hangul word
-    "cp1250": rb"[a-zA-Z][\xb3\xb9\xbf][a-z\xe0-\xff]|[\x9a\x9c-\x9f]",  # ł, ą or ż within a word
-    "cp1251": rb"[\xc0-\xff]{3}",  # three Cyrillic letters
+    # ł, ą, ż, ě or ř within a word, ń before no vowel, or a letter that the West hardly has
+    "cp1250": rb"(?:[a-ln-zA-Z]\xb3|[a-zA-Z][\xb9\xbf\xec])[a-z\xe0-\xff]|m\xb3[aoy]|\xf8\xed"
+    rb"|[a-z]\xf1(?![aeiouy\xe0-\xff])|[\x9a\x9c-\x9f]",
+    "cp1251": rb"(?<![a-zA-Z\xc0-\xff])[\xc0-\xff]{3}",  # the start of a Cyrillic word
     "euc_jis_2004": rb"(?:[\xa4\xa5][\xa1-\xf6]){2}",  # two kana
 }
 _CHUNK, _ENOUGH_CELLS = 1 << 16, 2_000

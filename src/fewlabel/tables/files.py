@@ -52,7 +52,7 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
         with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
             yield cast(IO[bytes], stream)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(Message("cannot_read", path=path, cause=_cause(error))) from error
+        raise InputError(Message("cannot_read", path=path, cause=error)) from error
 
 
 @contextmanager
@@ -90,9 +90,9 @@ def write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except PermissionError as error:
-        raise InputError(Message("cannot_write_locked", path=path, cause=_cause(error))) from error
+        raise InputError(Message("cannot_write_locked", path=path, cause=error)) from error
     except OSError as error:
-        raise InputError(Message("cannot_write", path=path, cause=_cause(error))) from error
+        raise InputError(Message("cannot_write", path=path, cause=error)) from error
 
 
 @contextmanager
@@ -158,7 +158,3 @@ def _restrict(path: Path, original: Path) -> None:
     mode = stat.S_IMODE(ours.st_mode)
     if denied := mode & ~allowed & (stat.S_IRWXG | stat.S_IRWXO):
         path.chmod(mode & ~denied)
-
-
-def _cause(error: Exception) -> str:
-    return str(getattr(error, "strerror", None) or error).rstrip(".")

@@ -52,6 +52,8 @@ class JsonFile(Source):
                 record = json.loads(line) if line.strip() else {}
             except (ValueError, RecursionError):
                 record = None
+            if not isinstance(record, dict) and ".json" in self.path.suffixes:
+                raise InputError(Message("bad_json_array", line=number, file=self.path.name))
             if not isinstance(record, dict):
                 raise InputError(Message("bad_json_line", line=number, file=self.path.name))
             yield line.strip(), record

@@ -1,5 +1,6 @@
 """Parquet files, read and written in batches. A copy keeps the schema and its metadata."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -139,5 +140,14 @@ def _as_arrow(
                 field = field.with_type(column.type)
         fields.append(field)
         columns.append(column)
-    metadata = None if stored is None else stored.schema.metadata
+    metadata = None if stored is None else _with_names_as_text(stored.schema)
     return pa.Table.from_arrays(columns, schema=pa.schema(fields, metadata))
+
+
+def _with_names_as_text(schema: Any) -> dict[bytes, bytes] | None:
+    """The metadata. pandas records there if all column names are numbers, which ours are not."""
+    pandas = schema.pandas_metadata or {}
+    kinds = [index.get("pandas_type") for index in pandas.get("column_indexes", [])]
+    if kinds in ([], ["unicode"]):
+        return schema.metadata  # type: ignore[no-any-return]
+    return {**schema.metadata, b"pandas": json.dumps(pandas | {"column_indexes": []}).encode()}

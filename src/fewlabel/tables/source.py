@@ -9,7 +9,7 @@ import polars as pl
 
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.features.frame import valid_text
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.tables.files import stamp_of
 from fewlabel.tables.header import folded, header_position, unique_names, with_subtitles
 
@@ -106,7 +106,7 @@ class Source(ABC):
         if len(matches) > 1:
             raise InputError(Message("ambiguous_column", n_columns=len(matches), name=name))
         if not matches:
-            raise unknown("column", name, self.headers)
+            raise unknown(N_("column"), name, self.headers)
         return matches[0]
 
     def written_names(self, names: Sequence[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """One function for each command: read, fit, evaluate, write.
 
 Each takes the command's options as keywords, and returns what ``--json`` prints as a dataclass.
+``lang`` is the language of its sentences, its report and its errors; the default is the system's.
 """
 
 from fewlabel.workflows.clustering import cluster

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from fewlabel.evaluation.clusterers import check_clustering, find_clusters
+from fewlabel.messages import _
 from fewlabel.report.cluster_result import ClusterResult, cluster_page
 from fewlabel.sheets.added_columns import free_name
 from fewlabel.sheets.blank_rule import BlankRule
@@ -16,8 +17,10 @@ from fewlabel.sheets.options import ClusterOptions, PathLike
 from fewlabel.sheets.sample import Scanner
 from fewlabel.sheets.writing import Output, SparseColumn
 from fewlabel.tables import Edits
+from fewlabel.workflows.language import in_language
 
 
+@in_language
 def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     """Put the rows in ``clusters`` groups, and add a ``cluster`` column."""
     settings = ClusterOptions(**options)
@@ -27,14 +30,14 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     out = table_destination(source, settings, "clustered", [label] if label else [], pair_files)
     page = page_destination(out.path, settings)
 
-    settings.progress("Reading the file", 0)
+    settings.progress(_("Reading the file"), 0)
     sample = Scanner(label, BlankRule(settings.blank), None, settings.seed).scan(source)
     output = Output(out, sample, settings.progress)
     guidance = Guidance.read(source, sample, label, settings)
     check_clustering(clusters, sample.n_rows, len(guidance.classes), settings.method)
     prepared = prepare_features(sample.frame, source, settings, label, guidance.rows.column)
 
-    settings.progress("Clustering the rows", 0)
+    settings.progress(_("Clustering the rows"), 0)
     points = prepared.views[prepared.coordinates(clusters)]
     found = find_clusters(
         points, guidance.y, guidance.constraints, clusters, settings.method, settings.seed

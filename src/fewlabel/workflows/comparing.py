@@ -14,8 +14,10 @@ from fewlabel.sheets.options import CompareOptions, PathLike
 from fewlabel.tables import write_table
 from fewlabel.tables.source import Frame
 from fewlabel.tables.workers import Workers, connect
+from fewlabel.workflows.language import in_language
 
 
+@in_language
 def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
     """Rank the methods that suit the table, each beside its labels-only baseline."""
     settings = CompareOptions(**options).with_page_as_out()

@@ -13,10 +13,12 @@ from fewlabel.sheets.options import FillOptions
 from fewlabel.tables import open_table
 from fewlabel.tables.source import Frame
 from fewlabel.workflows.filling import fill_source
+from fewlabel.workflows.language import in_language
 
 _LABELS = 100
 
 
+@in_language
 def demo(**options: Any) -> DemoResult:
     """Fill scikit-learn's digits with most labels hidden, and then score against those."""
     settings = FillOptions(**options)

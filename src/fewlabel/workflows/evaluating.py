@@ -13,8 +13,10 @@ from fewlabel.sheets.destinations import next_name, page_destination, table_dest
 from fewlabel.sheets.options import EvaluateOptions, PathLike
 from fewlabel.sheets.prediction_table import PredictionTable
 from fewlabel.sheets.writing import Output
+from fewlabel.workflows.language import in_language
 
 
+@in_language
 def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
     """Score the ``predicted`` column, or the ``probability`` columns, against ``label``."""
     settings = EvaluateOptions(**options).with_page_as_out()

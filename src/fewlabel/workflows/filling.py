@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from fewlabel.evaluation.findings import examine
+from fewlabel.messages import _
 from fewlabel.model_file import save
 from fewlabel.report.fill_result import FillResult
 from fewlabel.sheets.destinations import check_model_path, page_destination, table_destination
@@ -13,8 +14,10 @@ from fewlabel.sheets.options import FillOptions, PathLike
 from fewlabel.sheets.writing import Output
 from fewlabel.tables import Source
 from fewlabel.tables.workers import connect
+from fewlabel.workflows.language import in_language
 
 
+@in_language
 def fill(file: PathLike, label: str, **options: Any) -> FillResult:
     """Fill the blanks of the column ``label``, and say how far to trust the result.
 
@@ -36,7 +39,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
         output = Output(out, table.sample, options.progress, workers)
         model = table.learn(options)
 
-        options.progress("Checking the result", 0)
+        options.progress(_("Checking the result"), 0)
         findings = examine(model, table.row_numbers, options.balanced, options.min_accuracy)
         questions = model.ask(options.ask, random_only=options.ask_random)
         usage = table.usage(findings, options)
@@ -58,7 +61,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
         save(model, options.save, usage, made_from=source.files)
         result = replace(result, model=str(options.save))
     if page is not None:
-        options.progress("Drawing the report", 0)
+        options.progress(_("Drawing the report"), 0)
         from fewlabel.report.fill_page import fill_page  # Matplotlib is slow to import
 
         fill_page(result, model, table, options, command).write(page, source.files)

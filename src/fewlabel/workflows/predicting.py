@@ -14,8 +14,10 @@ from fewlabel.sheets.new_rows import NewRows
 from fewlabel.sheets.options import PathLike, PredictOptions
 from fewlabel.sheets.writing import Output
 from fewlabel.tables.workers import connect
+from fewlabel.workflows.language import in_language
 
 
+@in_language
 def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
     """Apply a saved model to a table of any size, and write the columns that ``fill`` adds."""
     settings = PredictOptions(**options)

@@ -14,10 +14,12 @@ from fewlabel.sheets.options import FillOptions, PathLike
 from fewlabel.sheets.sample import Scanner
 from fewlabel.sheets.writing import Output
 from fewlabel.tables.workers import connect
+from fewlabel.workflows.language import in_language
 
 _FEWEST_SAMPLED = 1_000
 
 
+@in_language
 def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
     """Add the column ``label`` if it is missing, and mark representative rows to label first."""
     settings = FillOptions(**options)

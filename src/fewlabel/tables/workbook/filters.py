@@ -1,9 +1,11 @@
 """Extending the filter or the table over our columns, so that a sort takes them along."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
 
 from fewlabel.tables.workbook.cell_xml import escaped
-from fewlabel.tables.workbook.package import Element, Package, append, remove
+from fewlabel.tables.workbook.package import Element, Package, append
 from fewlabel.tables.workbook.references import Area
 
 
@@ -28,49 +30,45 @@ def sheet_reference(sheet: str, area: Area) -> str:
     return f"'{quoted}'!{area.absolute()}"
 
 
-def tables_at(package: Package, sheet_part: str, header_row: int) -> list[str]:
-    """The parts of the tables whose header is in this row, from left to right."""
-    areas = {}
-    for part in package.related(sheet_part, "table"):
-        table = package.read(part)
-        if table.get("headerRowCount") != "0":
-            areas[part] = Area.parse(table.get("ref"))
-    return sorted((part for part in areas if areas[part].top == header_row), key=areas.__getitem__)
+@dataclass(frozen=True)
+class DataTable:
+    """The Excel table that holds the data, and the areas of the sheet's ``others``."""
 
+    package: Package
+    part: str
+    area: Area
+    others: list[Area]
 
-def can_extend(package: Package, sheet_part: str, part: str, headers: Mapping[int, str]) -> bool:
-    """Whether the table can grow over all the columns to its right, which have these headers."""
-    table = package.read(part)
-    area = Area.parse(table.get("ref"))
-    names = [headers.get(column, "") for column in range(area.left, max(headers) + 1)]
-    grown = area._replace(right=max(headers) + 1)
-    others = (
-        package.read(other) for other in package.related(sheet_part, "table") if other != part
-    )
-    return (
-        table.get("tableType", "worksheet") == "worksheet"  # and not the result of a query
-        and all(names)
-        and len({name.casefold() for name in names}) == len(names)
-        and not any(Area.parse(other.get("ref")).overlaps(grown) for other in others)
-    )
+    @classmethod
+    def find(cls, package: Package, sheet_part: str, header_row: int) -> Self | None:
+        """The tallest one whose header is in this row."""
+        tables = {part: package.read(part) for part in package.related(sheet_part, "table")}
+        areas = {part: Area.parse(table.get("ref")) for part, table in tables.items()}
+        with_header = (part for part in tables if tables[part].get("headerRowCount") != "0")
+        at_header = [part for part in with_header if areas[part].top == header_row]
+        if not at_header:
+            return None
+        part = max(at_header, key=lambda part: (areas[part].bottom, -areas[part].left))
+        return cls(package, part, areas.pop(part), list(areas.values()))
 
+    def can_grow_over(self, headers: Mapping[int, str]) -> bool:
+        """Whether it can take in all the columns to its right, which have these headers."""
+        names = [headers.get(column, "") for column in range(self.area.left, max(headers) + 1)]
+        grown = self.area._replace(right=max(headers) + 1)
+        is_query = self.package.read(self.part).get("tableType", "worksheet") != "worksheet"
+        are_distinct = all(names) and len({name.casefold() for name in names}) == len(names)
+        return are_distinct and not is_query and not any(map(grown.overlaps, self.others))
 
-def resize_table(package: Package, part: str, headers: Mapping[int, str], ours: set[int]) -> None:
-    """End the table at the last of ``headers``. Excel needs its names to match their cells."""
-    table = package.edit(part)
-    area, right = Area.parse(table.get("ref")), max(headers)
-    columns = table.find("{*}tableColumns")
-    next_id = 1 + max(int(column.get("id")) for column in columns)
-    for offset, column in enumerate(range(area.right + 1, right + 1)):
-        append(columns, "tableColumn", id=next_id + offset, name=escaped(headers[column]))
-    for column, record in enumerate(list(columns), area.left):
-        if column > right:
-            remove(record)
-        elif column in ours:
-            record.set("name", escaped(headers[column]))
-    columns.set("count", str(len(columns)))
-    for element in (table, *table.iterfind("{*}autoFilter")):
-        element.set("ref", str(Area.parse(element.get("ref"))._replace(right=right)))
-    for criterion in table.findall("{*}autoFilter/{*}filterColumn"):
-        if area.left + int(criterion.get("colId")) > right:
-            criterion.getparent().remove(criterion)
+    def grow_over(self, headers: Mapping[int, str]) -> None:
+        """Excel needs the names of the new columns to match their header cells."""
+        right = max(headers)
+        if right <= self.area.right or not self.can_grow_over(headers):
+            return
+        table = self.package.edit(self.part)
+        columns = table.find("{*}tableColumns")
+        next_id = 1 + max(int(column.get("id")) for column in columns)
+        for offset, column in enumerate(range(self.area.right + 1, right + 1)):
+            append(columns, "tableColumn", id=next_id + offset, name=escaped(headers[column]))
+        columns.set("count", str(len(columns)))
+        for element in (table, *table.iterfind("{*}autoFilter")):
+            element.set("ref", str(Area.parse(element.get("ref"))._replace(right=right)))

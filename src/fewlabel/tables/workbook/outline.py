@@ -12,7 +12,7 @@ from fewlabel.features.frame import as_text
 from fewlabel.tables.edits import Edits
 from fewlabel.tables.workbook import aids, filters
 from fewlabel.tables.workbook.cell_xml import CellWriter
-from fewlabel.tables.workbook.package import Element, Package, remove
+from fewlabel.tables.workbook.package import Element, Package, find_or_insert, remove
 from fewlabel.tables.workbook.placement import Placement
 from fewlabel.tables.workbook.references import Area
 from fewlabel.tables.workbook.sheet_xml import Row, SheetXml, sheet_chunks
@@ -22,21 +22,13 @@ from fewlabel.tables.workbook.survey import Survey
 _CLASS_SHEET = "fewlabel classes"
 _NARROWEST, _WIDEST, _ROOM_FOR_FILTER = 10, 50, 4  # characters
 _MEASURED_ROWS = 200
+_BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
 
-def resize_tables(
-    package: Package, part: str, header_row: int, placement: Placement, headers: dict[int, str]
-) -> dict[int, str]:
-    """Fit the table, if there is one, to the columns, and give the headers that it then needs."""
-    for table in filters.tables_at(package, part, header_row)[-1:]:
-        area = Area.parse(package.read(table).get("ref"))
-        # A table has no column without a name, so a cleared one is named as Excel would.
-        inner = (at for at in placement.cleared if at <= min(area.right, placement.right))
-        headers = headers | {column: f"Column{column + 1}" for column in inner}
-        can_grow = filters.can_extend(package, part, table, headers)
-        within = {at: text for at, text in headers.items() if can_grow or at <= area.right}
-        filters.resize_table(package, table, within, placement.rewritten)
-    return headers
+def recalculate_on_opening(package: Package) -> None:
+    """The saved values of formulas that read the cells which we rewrite are out of date."""
+    settings = find_or_insert(package.edit(package.workbook), "calcPr", after=_BEFORE_CALCULATION)
+    settings.set("fullCalcOnLoad", "1")
 
 
 def edited_outline(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from itertools import chain
+from statistics import mode
 
 import polars as pl
 
@@ -13,7 +14,8 @@ from fewlabel.tables.delimited import DelimitedFile
 from fewlabel.tables.edits import Edits
 from fewlabel.tables.source import MAX_COLUMNS, Source
 from fewlabel.tables.workbook.cell_xml import CellWriter
-from fewlabel.tables.workbook.outline import edited_outline, resize_tables
+from fewlabel.tables.workbook.filters import DataTable
+from fewlabel.tables.workbook.outline import edited_outline, recalculate_on_opening
 from fewlabel.tables.workbook.package import Package
 from fewlabel.tables.workbook.placement import Placement
 from fewlabel.tables.workbook.reading import Workbook
@@ -44,9 +46,10 @@ class Patch:
         self._write = CellWriter(self._sheet.prefix.decode(), cache(partial(number_style, package)))
         self._header_row = len(source.titles)
         self._header = survey.top_rows.get(self._header_row)
-        self._corrected_column = None
+        self._overwritten, self._corrected_column = set(placement.rewritten), None
         if edits.label is not None and edits.corrected and not placement.is_on_new_sheet:
             self._corrected_column = placement.columns[edits.label]
+            self._overwritten.add(self._corrected_column)
 
     def apply(self, frames: list[pl.DataFrame], rows: Area) -> None:
         """Edit the package, for a table that took these ``rows``. Cells follow as it is saved."""
@@ -57,7 +60,13 @@ class Patch:
             column: cell_text(self._source.headers.get(name, name))
             for name, column in placement.columns.items()
         }
-        headers = resize_tables(package, survey.part, rows.top, placement, headers)
+        if table := DataTable.find(package, survey.part, rows.top):
+            # Formulas and sorts may name a table's columns, so a cleared one keeps its header.
+            earlier = list(self._source.headers.values())
+            headers |= {at: earlier[at] for at in placement.cleared if at <= table.area.right}
+            table.grow_over(headers)
+        if self._overwritten:
+            recalculate_on_opening(package)
         outline = edited_outline(package, survey, rows, placement, frames[0], self._edits)
         if placement.rewritten & survey.formula_columns:
             package.drop("calcChain")  # Excel makes it anew, but calls a stale one damage
@@ -68,13 +77,10 @@ class Patch:
         package.replace(survey.part, sheet_chunks(outline, patched))
 
     def _patched(self, wanted: Iterator[RowCells]) -> Iterator[Row]:
-        keeping_style = self._placement.rewritten
-        if self._corrected_column is not None:
-            keeping_style.add(self._corrected_column)
         for row, cells in self._sheet.rows_among(wanted):
             if self._corrected_column in cells:
                 self._refuse_formula(row)
-            row.set_cells(cells, keeping_style)
+            row.set_cells(cells, keeping_style=self._overwritten)
             yield row
 
     def _refuse_formula(self, row: Row) -> None:
@@ -88,10 +94,10 @@ class Patch:
             yield number, {at: self._text(text, at, number) for at, text in enumerate(title)}
 
     def _header_cells(self, headers: Mapping[int, str]) -> RowCells:
-        """New headers get the style of the last one that the sheet has."""
+        """New headers get the style that most of the sheet's own have."""
         placement, row = self._placement, self._header
         styles = {at: style_of(cell) for at, cell in row.cells_from_the_right()} if row else {}
-        usual = styles[next(row.filled_columns())] if row else 0
+        usual = mode(styles[at] for at in row.filled_columns()) if row else 0
         cells = {
             at: self._text(headers[at], at, self._header_row, usual) for at in placement.appended
         }

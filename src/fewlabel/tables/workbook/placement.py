@@ -44,7 +44,7 @@ class Placement:
     ) -> Self:
         """``names`` on a sheet that has the ``present`` columns, in the table's ``rows``."""
         places = {name: column for column, name in enumerate(present)}
-        vacated = [places[name] for name in present if name in replaced and name not in names]
+        cleared = [places[name] for name in present if name in replaced and name not in names]
         merges = (Area.parse(cell.get("ref")) for cell in survey.outline.iter("{*}mergeCell"))
         merged_ends = [
             area.right + 1
@@ -57,13 +57,11 @@ class Placement:
         for name in names:
             if name in places:
                 columns[name] = places[name]
-            elif vacated:
-                columns[name] = vacated.pop(0)
             else:
                 columns[name] = next(free)
                 appended.append(columns[name])
         written = [name for name in names if name not in places or name in replaced]
-        return cls(columns, written, appended, vacated)
+        return cls(columns, written, appended, cleared)
 
     @property
     def right(self) -> int:

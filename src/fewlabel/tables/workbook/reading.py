@@ -15,9 +15,8 @@ from fewlabel.tables.cells import typed_column
 from fewlabel.tables.files import reading
 from fewlabel.tables.header import first_rows
 from fewlabel.tables.source import ReadOptions, Source
-from fewlabel.tables.workbook.filters import can_extend, tables_at
+from fewlabel.tables.workbook.filters import DataTable
 from fewlabel.tables.workbook.package import Package
-from fewlabel.tables.workbook.references import Area
 from fewlabel.tables.workbook.sheet_choice import Glance, data_sheet, named_sheet
 from fewlabel.tables.workbook.survey import Hidden
 from fewlabel.tables.workbook.values import Book, Sheet
@@ -53,7 +52,7 @@ class Workbook(Source):
             [row for row in self.hidden.rows if row < len(sheet.grid)],
             [column for column in self.hidden.columns if column < len(self.headers)],
         )
-        if options.sheet is None and self.sheet != book.names[0]:
+        if options.sheet is None and (len(book.visible) > 1 or self.sheet != book.names[0]):
             self.notices.append(Notice("sheet", Message("sheet_chosen", sheet=self.sheet)))
         if self.survey and self.survey.n_uncached:
             message = Message("uncached_formulas", n=self.survey.n_uncached)
@@ -98,11 +97,10 @@ class Workbook(Source):
         headers = dict.fromkeys(range(self.survey.width), "") | dict(
             enumerate(self.headers.values())
         )
-        tables = tables_at(package, self.survey.part, self.header_row)
-        if not tables or can_extend(package, self.survey.part, tables[-1], headers):
+        table = DataTable.find(package, self.survey.part, self.header_row)
+        if table is None or table.can_grow_over(headers):
             return []
-        cells = Area.parse(package.read(tables[-1]).get("ref"))
-        return [Notice("table_not_extended", Message("table_not_extended", cells=str(cells)))]
+        return [Notice("table_not_extended", Message("table_not_extended", cells=str(table.area)))]
 
     def _batches(self) -> Iterator[pl.DataFrame]:
         yield self._frame
@@ -128,7 +126,7 @@ class Workbook(Source):
         except (InputError, OSError, MemoryError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # damage shows in the ZIP or the XML, or as a panic in Rust
-            message = Message("damaged_workbook", file=self.path.name, cause=str(error)[:200])
+            message = Message("damaged_workbook", file=self.path.name)
             raise InputError(message) from error
 
 

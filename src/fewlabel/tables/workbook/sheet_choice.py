@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fewlabel.errors import unknown
+from fewlabel.messages import N_
 from fewlabel.tables.header import folded, has_name, header_position
 
-_SURELY_DATA = 30  # rows; a sheet with fewer may be a cover that lists the columns
+_SURELY_DATA = 1_000  # rows; a sheet with fewer may only list the columns or the classes
 _COVER_SHARE = 0.2  # of the cells of the largest rival
 
 
@@ -28,7 +29,7 @@ class Glance:
 def named_sheet(wanted: str, names: list[str]) -> str:
     aliases = {str(n): name for n, name in enumerate(names, 1)} | {folded(n): n for n in names}
     if folded(wanted) not in aliases:
-        raise unknown("sheet", wanted, names)
+        raise unknown(N_("sheet"), wanted, names)
     return aliases[folded(wanted)]
 
 
