@@ -28,6 +28,7 @@ nav:
   - index.md
   - zh/index.md
   - Commands:
+      - page.md
       - fill.md
       - files.md
       - labeling.md

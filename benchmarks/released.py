@@ -69,7 +69,7 @@ def _blend(name, n_jobs):
     return (fewlabel.AutoRegressor if name in NUMERIC else fewlabel.AutoClassifier)(n_jobs=n_jobs)
 
 
-def _case(folder, name, seed, n_labels, n_rows):
+def grown_draw(folder, name, seed, n_labels, n_rows):
     """A draw. A table with too few rows is grown from copies that are each a little different."""
     case = draw(folder, name, seed, n_labels, n_rows=n_rows, numeric=name in NUMERIC)
     if n_rows <= max(4_000, len(read(folder, name))):
@@ -154,11 +154,13 @@ def speed(options, released, current, names, n_rows, sizes):
     """One process works at a time, so that each has the whole machine."""
     threads = multiprocessing.cpu_count() if options.jobs < 0 else options.jobs
     for worker in (released, current):  # the first fit pays for imports
-        worker.submit(time_fit, "segment", _case(options.data, "segment", 0, 30, 500), 1).result()
+        worker.submit(
+            time_fit, "segment", grown_draw(options.data, "segment", 0, 30, 500), 1
+        ).result()
     rows = []
     for name in names:
         for n_labels in sizes:
-            job = name, _case(options.data, name, 0, n_labels, n_rows), threads
+            job = name, grown_draw(options.data, name, 0, n_labels, n_rows), threads
             before = released.submit(time_fit, *job).result()
             fit = current.submit(time_fit, *job).result()
             update = current.submit(time_update, *job).result()

@@ -12,7 +12,7 @@ import fewlabel
 from fewlabel.messages import CATALOG
 from fewlabel.messages.voice import DOMAIN, LOCALES
 
-SOURCES = [("**.py", "python"), ("**.html", "jinja2")]
+SOURCES = [("**.py", "python"), ("report/**.html", "jinja2"), ("**.js", "javascript")]
 KEYWORDS = {"_": None, "N_": None, "option": (3,), "argument": (2,), "subcommand": (1,)}
 UNDATED = datetime(2000, 1, 1)  # so that an update changes only what is new
 

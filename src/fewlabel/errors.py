@@ -11,6 +11,11 @@ from fewlabel.messages.voice import language_of, languages
 class InputError(ValueError):
     """A mistake in the data or the options. Its text names the cause and the fix."""
 
+    @property
+    def code(self) -> str | None:
+        """That of its message, which is the same in every language."""
+        return next((message.code for message in self.args if isinstance(message, Message)), None)
+
     def keep_voice(self, voice: Voice) -> None:
         """Be worded so, whoever reads it later."""
         self.args = tuple(a.in_voice(voice) if isinstance(a, Message) else a for a in self.args)

@@ -120,3 +120,9 @@ def test_regression_follows_a_spiral():
         X, np.where(np.isin(np.arange(600), [0, 60, 200, 400, 599]), turn, np.nan)
     )
     assert np.abs(model.transduction_ - turn).max() < 0.5
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_solver_that_stops_at_once_still_gives_probabilities(moons):
+    model = LabelSpreading(max_iter=1).fit(moons.X, moons.y)
+    np.testing.assert_allclose(model.label_distributions_.sum(axis=1), 1)

@@ -22,7 +22,7 @@ from fewlabel import InputError, workflows
 from fewlabel.cli import app
 from fewlabel.messages.voice import system_language
 
-COMMANDS = ["fill", "demo", "predict", "compare", "evaluate", "cluster", "methods"]
+COMMANDS = ["fill", "demo", "predict", "compare", "evaluate", "cluster", "methods", "label"]
 # Names that are typed, such as "fewlabel methods", are not English sentences.
 TYPED = re.compile(r"fewlabel(?: [a-z]+)?|--?[a-z-]+(?:[ =][a-z\d-]+)?|Hugging Face|\w+\.\w+")
 TWO_WORDS = re.compile(r"\b[A-Za-z][a-z]+ [a-z]{2,}\b|\b(?:Error|Usage|Note|Options|to)\b")
@@ -87,23 +87,23 @@ def test_a_command_and_its_report_speak_chinese(orders, line):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("fil", "是不是“fill”"),
+        ("fil", "您是指“fill”"),
         ("fill", "缺少 FILE"),
         ("fill 表.csv", "--label COL"),
         ("compare 表.csv", "缺少 --label COL"),
-        ("fill 表.csv --lable 状态", "是不是“--label”"),
+        ("fill 表.csv --lable 状态", "您是指“--label”"),
         ("fill 表.csv 多 --label 状态", "多了一个参数“多”"),
         ("fill 表.csv --label 状态 --ask 多", "--ask 须是整数"),
         ("fill 表.csv --label 状态 --min-accuracy 高", "须是数值"),
         ("fill 表.csv --label 状态 --balanced=1", "不带值"),
-        ("fill 表.csv --label 状太", "没有列“状太”"),
+        ("fill 表.csv --label 状太", "名为“状太”的列"),
         ("fill 无.csv --label 状态", "找不到文件"),
         ("fill 坏.xlsx --label 状态", "无法作为工作簿打开"),
         ("fill 表.csv --label 状态 --out 无/新.csv", "文件或文件夹不存在"),
         ("fill 表.csv --label 状态 --method logistic --param C=-1", "无法拟合"),
         ("fill 表.csv --label 状态 --method ridge", "不能做分类"),
         ("predict 表.csv 表.csv", "不是完整的"),
-        ("--nothing", "没有选项"),
+        ("--nothing", "的选项"),
     ],
 )
 def test_a_mistake_gets_one_chinese_sentence(orders, line, words):

@@ -1,6 +1,6 @@
 """Labeling in rounds."""
 
-from collections.abc import KeysView, ValuesView
+from collections.abc import Collection, KeysView, ValuesView
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -149,6 +149,19 @@ class ActiveLearner:
         last_answered = np.flatnonzero(np.isin(self._last_asked, rows)).max(initial=0)
         passed_over = self._last_asked[:last_answered]
         self._skipped |= {*passed_over.tolist(), *rows.tolist()}
+
+    def restore(self, y: Data, picked: Data, skipped: Collection[int] = ()) -> None:
+        """Replace all labels, their origins and the skipped rows, by a record kept elsewhere.
+
+        ``y`` has None or NaN for its blanks, and ``picked`` is as for `AutoClassifier.fit`.
+        """
+        given = as_vector(y).astype(object)
+        check_consistent_length(self._given, given)
+        classes, values = self.labels.task.read(given, None)
+        self.labels = LabelSet(self.labels.task, classes, values, origins_of(picked, len(given)))
+        given[~self.labels.known] = None
+        self._given, self._was_labeled = given, self.labels.known.copy()
+        self._skipped, self._model = set(skipped), None
 
     def update(self) -> Any:
         """An `AutoClassifier` or `AutoRegressor` for the labels so far, of which it needs one.

@@ -11,7 +11,7 @@ from typer import Context, Exit, Typer, echo
 from fewlabel.cli import options as o
 from fewlabel.cli.options import Group, argument, option, with_groups
 from fewlabel.cli.program import Command, Program
-from fewlabel.cli.running import print_table, run
+from fewlabel.cli.running import print_table, run, serve_page
 from fewlabel.errors import InputError
 from fewlabel.messages import N_, Message, _
 from fewlabel.version import __version__
@@ -122,6 +122,46 @@ def fill(
         raise InputError(Message("label_needed"))
     groups = [filling, learning, columns, reading, report]
     run("start" if start else "fill", running, groups, file=file, label=label)
+
+
+@dataclass(frozen=True)
+class _Serving(Group):
+    port: Annotated[int, option("--port", "N", "The port to listen on (default any free one).")] = 0
+    no_browser: Annotated[
+        bool, option("--no-browser", None, "Print the address, and open no browser.")
+    ] = False
+    demo: Annotated[bool, option("--demo", None, "Try the page on made-up support tickets.")] = (
+        False
+    )
+
+
+@subcommand("Label rows in the browser, and see when you can stop.")
+def label(
+    file: Annotated[
+        Path | None, argument("[FILE]", "The table. Without one, the page asks for it.")
+    ] = None,
+    label: Annotated[
+        str | None, option("--label", "COL", "The column to label. It is added if it is missing.")
+    ] = None,
+    *,
+    serving: _Serving,
+    filling: _Filling,
+    learning: o.Learning,
+    columns: o.Columns,
+    reading: o.Reading,
+    report: o.Report,
+    running: o.Running,
+) -> None:
+    groups = [filling, learning, columns, reading, report]
+    serve_page(
+        running,
+        groups,
+        not serving.no_browser,
+        file=file,
+        label=label,
+        demo=serving.demo,
+        port=serving.port,
+    )
 
 
 @subcommand("Fill handwritten digits from 100 labels, and check the estimate.")

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -40,6 +41,27 @@ def run(workflow: str, running: Running, groups: Sequence[Group], **arguments: A
             echo(printable(str(Message("note_line", text=notice.message))), err=True)
     else:
         _print_summary(result)
+
+
+def serve_page(
+    running: Running, groups: Sequence[Group], opens_browser: bool, **arguments: Any
+) -> None:
+    """Serve the labeling page. Its address is the one line of standard output."""
+    _limit_threads(running.jobs)
+    for group in (running, *groups):
+        arguments |= group.keywords()
+
+    def announce(address: str) -> None:
+        if not running.quiet:
+            echo(str(Message("page_is_open")), err=True)
+        echo(json.dumps({"address": address}) if running.json else address)
+        if opens_browser:
+            import webbrowser
+
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    with _interruptible():
+        import_module("fewlabel.app").serve(announce=announce, **arguments)
 
 
 @contextmanager

@@ -59,7 +59,7 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
 
     def _log_scores(self, solution: Array) -> Array:
         """Class mass normalization: each class's total score becomes its prior."""
-        mass = np.maximum(solution, 0) + 1e-12 * solution.max()
+        mass = np.maximum(solution, 0) + 1e-12 * (np.abs(solution).max() or 1)
         return np.asarray(np.log(mass * self.class_prior_ / mass.sum(axis=0)))
 
     def fit(self, X: Data, y: Data) -> Self:

@@ -75,7 +75,7 @@ MESSAGES: Catalog = {
         "first."
     ),
     "words_among_numbers": (
-        "{column!r} holds numbers but also {words:list3}; fix those cells, name them with "
+        "{column!r} should be numbers, but has {words:list3}; fix those cells, name them with "
         "`--blank`, or pass `--task classification`."
     ),
     "ambiguous_comma": (
@@ -129,7 +129,7 @@ MESSAGES: Catalog = {
     ),
     "bad_seed": "`--seed` is {seed}; give a whole number from 0 to {most}.",
     "zero_jobs": "`--jobs` cannot be 0; give a number of cores, or -1 for all.",
-    "two_roles": "{column!r} cannot be both {first!r} and {second!r}; choose one.",
+    "two_roles": "{column!r} cannot be both {first:phrase} and {second:phrase}; choose one.",
     "negative_max_unlabeled": "`--max-unlabeled` cannot be negative; give a number of rows.",
     "group_and_time": (
         "Rows are split for testing by either `--group` or `--time`; give only one of them."

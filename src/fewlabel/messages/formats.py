@@ -70,8 +70,9 @@ def cause_of(error: object) -> str:
     if isinstance(error, OSError) and error.errno in _SYSTEM_ERRORS:
         return _(_SYSTEM_ERRORS[error.errno])
     text = str(getattr(error, "strerror", None) or error).strip().partition("\n")[0].rstrip(".")
-    is_readable = text and current_voice().language == SOURCE_LANGUAGE
-    return text if is_readable else type(error).__name__
+    if current_voice().language == SOURCE_LANGUAGE:
+        return text or type(error).__name__
+    return _("{kind}; the language en shows the details").format(kind=type(error).__name__)
 
 
 def _quoted(value: object) -> str:

@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
-from fewlabel.messages import commands, estimators, files, learning, summaries, usage
+from fewlabel.messages import commands, estimators, files, learning, page, summaries, usage
 from fewlabel.messages.formats import fill_in
 from fewlabel.messages.options import with_options
 from fewlabel.messages.templates import Catalog, Plural
@@ -12,7 +12,7 @@ from fewlabel.messages.voice import Voice, current_voice, speaking
 
 CATALOG: Catalog = {
     code: template
-    for module in (commands, estimators, files, learning, summaries, usage)
+    for module in (commands, estimators, files, learning, page, summaries, usage)
     for code, template in module.MESSAGES.items()
 }
 

@@ -4,7 +4,7 @@ import re
 
 OPTION = re.compile(r"`--([a-z-]+)(?:([ =])([^`]+))?`")
 _SWITCHES = {"balanced", "calibrate", "day-first", "exact-labels", "probabilities"}
-_OTHERS = {"month-first": "day_first=False", "start": "workflows.start"}
+_OTHERS = {"month-first": "day_first=False", "start": "start()"}
 
 
 def with_options(template: str, as_flags: bool) -> str:
@@ -26,6 +26,7 @@ def _as_parameter(option: re.Match[str]) -> str:
     name = flag.replace("-", "_")
     if value is None:
         return _OTHERS.get(flag, f"{name}=True" if flag in _SWITCHES else name)
-    if value.startswith("{"):
-        return f"{name}={value[:-1]}:literal}}"
-    return '{}="{}"'.format(name, value.strip("'\""))
+    if placeholder := re.fullmatch(r"\{(\w+)\}", value):
+        return f"{name}={{{placeholder[1]}:literal}}"
+    unquoted = value.strip("'\"")
+    return f'{name}="{unquoted}"'

@@ -51,7 +51,7 @@ MESSAGES: Catalog = {
     "blind_guess": "Always guessing {name!r} would get {accuracy:.0%}.",
     "other_errors": (
         "The mean absolute error is {mae:amount} and R² is {r2:.2f}; always guessing the mean "
-        "would be off by {blind:amount}."
+        "would give an RMSE of {blind:amount}."
     ),
     "rare_class": "{name!r} has recall {recall} and precision {precision}.",
     "rare_class_unseen": "{name!r} has recall {recall} and is never predicted.",
@@ -76,7 +76,7 @@ MESSAGES: Catalog = {
         "{high:.0%})."
     ),
     "error_forecast": (
-        "With 100 more labels as asked, expect an error of about {rmse:amount} (likely "
+        "With 100 more labels as asked, expect an RMSE of about {rmse:amount} (likely "
         "{low:amount} to {high:amount})."
     ),
     "no_promise": (
@@ -199,7 +199,10 @@ MESSAGES: Catalog = {
     "evaluate_title": "Predictions of {label} in {file}",
     "compare_title": "Methods for {label} in {file}",
     "cluster_title": "Clusters in {file}",
-    "made_by": "Made by fewlabel {version} with seed {seed}. Ranges are 95% intervals.",
+    "made_by": (
+        "Made by fewlabel {version} with seed {seed}. Unless "
+        "it says otherwise, a range is a 95% interval."
+    ),
     "how_scored": (
         "From {n_scored:,} labeled rows, each predicted with its label hidden and its other cells "
         "in view, just as a blank row is. It holds for blank rows that are like them. The sections "

@@ -97,6 +97,28 @@ class FillResult(Result):
             warnings=[*table.notices, *model.notices_, *findings.notices, *table.source.notices],
         )
 
+    def standing(self) -> list[str]:
+        """What to know beside the estimate, for someone who is still labeling and sees it."""
+        if self.scores is None or self.warned("shift"):
+            return self._worded([self._how_good()])
+        lines: list[Line] = [forecast(self.outlook)] if self.outlook else []
+        if isinstance(self.scores, NumberScores):
+            lines.append(other_errors(self.scores))
+        else:
+            rare = rarest_classes(self.scores) if self.warned("imbalance") else []
+            lines.append([*rare, blind_guess(self.scores)])
+        return self._worded(lines)
+
+    def toward_goal(self) -> list[str]:
+        """The last word on the wanted accuracy: what it would take, or that it is reached."""
+        return self._worded(self._toward_goal())[-1:]
+
+    def _toward_goal(self) -> Iterator[Line]:
+        if self.threshold:
+            yield self._promise(self.threshold)
+            if isinstance(self.outlook, AccuracyOutlook) and self.review:
+                yield labels_needed(self.outlook, self.threshold.accuracy)
+
     def _verdict(self) -> Iterator[Line]:
         yield self._what_was_done()
         yield self._how_good()
@@ -109,10 +131,7 @@ class FillResult(Result):
     def _details(self) -> Iterator[Line]:
         if not self.filled:
             yield Message("name_the_blank")
-        if self.threshold:
-            yield self._promise(self.threshold)
-            if isinstance(self.outlook, AccuracyOutlook) and self.review:
-                yield labels_needed(self.outlook, self.threshold.accuracy)
+        yield from self._toward_goal()
         if self.ignored:
             yield self._what_was_ignored()
         if n_asked := self.ask["uncertain"] + self.ask["random"]:

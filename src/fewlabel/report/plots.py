@@ -79,7 +79,7 @@ def plot_confusion(
     ax.imshow(
         shares, cmap="Blues", vmin=0, vmax=1, interpolation="none", extent=(*span, *span[::-1])
     )
-    ax.set(xlabel=_("Predicted"), ylabel=_("True"))
+    ax.set(xlabel=_("Predicted class"), ylabel=_("True class"))
     if len(classes) > 20:
         ax.set(
             xlabel=_("Predicted (by place in the table)"), ylabel=_("True (by place in the table)")

@@ -13,6 +13,7 @@ from fewlabel.auto.model import Model
 from fewlabel.core import Array
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.asides import has_cells
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import earlier_guesses, with_corrections
@@ -75,6 +76,7 @@ class Filler:
     ----------
     label : the table's label column, if it has one
     earlier : the columns that an earlier run added, which are replaced
+    answers : the labels from the page, which go into the label column
     names : each kind of added column, to its name in this table
     """
 
@@ -86,6 +88,7 @@ class Filler:
     names: dict[str, str]
     fitted_rows: FittedRows
     n_jobs: int
+    answers: Answers | None = None
 
     @classmethod
     def of(
@@ -111,11 +114,13 @@ class Filler:
 
     def write(self, output: Output, *decimal_marks: str | None) -> Counter[str]:
         """Write the whole table, and count the words in its source and review columns."""
+        answered = [] if self.answers is None else self.answers.positions.tolist()
         edits = Edits(
             decimal=decimal_mark(self.model.encoding, *decimal_marks),
             replaced=self.earlier.names,
             label=self.label,
-            corrected=frozenset(self.fitted_rows.corrected.tolist()),
+            corrected=frozenset([*self.fitted_rows.corrected.tolist(), *answered]),
+            replaces_formulas=bool(answered),
             choices=self.cells.choices,
             questions=self.names["ask"] if self.fitted_rows.positions.size else None,
             percentages=[n for kind, n in self.names.items() if kind.startswith(_PROBABILITIES)],
@@ -129,6 +134,10 @@ class Filler:
         fitted = self.fitted_rows.within(start, start + len(batch))
         is_corrected = np.isin(np.arange(len(batch)), fitted.corrected)
         guesses = earlier_guesses(batch, self.earlier)
+        if self.answers is not None:
+            places = np.arange(start, start + len(batch))
+            guesses = self.answers.instead_of(guesses, self.answers.guesses, places)
+            batch = self.answers.over(batch, start)
         if "guess" not in self.earlier.by_kind:  # a correction has then replaced the guess
             guesses = guesses.set(pl.Series(is_corrected), None)
         spellings = empty

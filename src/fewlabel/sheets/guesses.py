@@ -156,23 +156,33 @@ def with_corrections(
     """The table with the ``filled`` cells of the rows under a mask moved into the label column."""
     if not rows.any():
         return frame
-    labels, typed = frame[label], frame[added.by_kind["filled"]].filter(rows)
+    labels, typed = in_one_type(
+        frame[label], frame[added.by_kind["filled"]].set(pl.Series(~rows), None)
+    )
+    return frame.with_columns(typed.zip_with(pl.Series(rows), labels).alias(label))
+
+
+def in_one_type(labels: pl.Series, typed: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """A label column and cells that go into it, in the column's type where that holds them."""
     if isinstance(labels.dtype, pl.List):  # of one label or none
-        listed = typed.cast(labels.dtype.inner, strict=False).reshape((-1, 1)).arr.to_list()
-        spread = listed.gather(pl.Series(np.cumsum(rows) - 1).set(pl.Series(~rows), None))
-        return frame.with_columns(spread.zip_with(pl.Series(rows), labels).alias(label))
-    if labels.dtype != typed.dtype:
-        fitted = typed.cast(labels.dtype, strict=False)
-        if labels.dtype.is_numeric() and as_text(fitted).equals(as_text(typed)):
-            typed = fitted
-        elif labels.dtype.is_numeric() and typed.dtype.is_numeric():
-            labels = labels.cast(pl.Float64)
-        else:
-            labels, typed = as_text(labels), as_text(typed)
-    corrected = labels.clone().scatter(np.flatnonzero(rows), typed)
-    if frame[label].dtype == pl.Categorical:
-        corrected = corrected.cast(pl.Categorical)
-    return frame.with_columns(corrected)
+        cells = typed.cast(labels.dtype.inner, strict=False).reshape((-1, 1)).arr.to_list()
+        return labels, cells.list.drop_nulls()
+    if not labels.count():
+        return typed.clear(len(labels)).alias(labels.name), typed
+    if labels.dtype == pl.Boolean:
+        truths = {"true": True, "false": False}
+        fitted = (
+            as_text(typed)
+            .str.to_lowercase()
+            .replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        )
+    else:
+        fitted = as_text(typed).cast(labels.dtype, strict=False)
+    if as_text(fitted).str.to_lowercase().equals(as_text(typed).str.to_lowercase()):
+        return labels, fitted
+    if labels.dtype.is_numeric() and typed.dtype.is_numeric():
+        return labels.cast(pl.Float64), typed.cast(pl.Float64)
+    return as_text(labels), as_text(typed)
 
 
 def refuse_mass_change(

@@ -35,6 +35,10 @@ class Target:
     notices: list[Notice]
     decimal: str = "."
 
+    @classmethod
+    def without_labels(cls, task: str | None, decimal: str | None) -> "Target":
+        return cls(estimator_for(task or "classification").task.name, {}, [], decimal or ".")
+
     @property
     def classes(self) -> list[str]:
         return sorted({name for name in self.meanings.values() if isinstance(name, str)})

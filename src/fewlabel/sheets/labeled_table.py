@@ -23,6 +23,7 @@ from fewlabel.features.numbers import decimal_mark_of, parse_numbers
 from fewlabel.messages import Message, _
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.features import features_of
 from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
@@ -80,30 +81,51 @@ class LabeledTable:
     notices: list[Notice]
 
     @classmethod
-    def read(cls, source: Source, label: str, options: LearningOptions, workers: Workers) -> Self:
-        group, time = (name and source.find(name) for name in (options.group, options.time))
-        if label in (group, time):
-            raise InputError(Message("label_as_folds", column=label))
+    def read(
+        cls,
+        source: Source,
+        label: str,
+        options: LearningOptions,
+        workers: Workers,
+        answers: Answers | None = None,
+    ) -> Self:
+        """Every labeled row, and a sample of the blank ones."""
         options.roles(source)  # a wrong name should not wait for the whole file
+        _fold_columns(source, label, options)
         options.progress(_("Reading the file"), 0)
-        sample = Scanner(
-            label,
-            BlankRule(options.blank),
-            options.max_unlabeled,
-            options.seed,
-            takes_corrections=True,
-        ).scan(source, workers)
+        rule, most = BlankRule(options.blank), options.max_unlabeled
+        scanner = Scanner(label, rule, most, options.seed, takes_corrections=True, answers=answers)
+        return cls.of(source, label, scanner.scan(source, workers), options, answers, thins=True)
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        label: str,
+        sample: Sample,
+        options: LearningOptions,
+        answers: Answers | None,
+        *,
+        thins: bool = False,
+    ) -> Self:
+        """Where ``answers`` come from the page, the table may have no label yet."""
+        group, time = _fold_columns(source, label, options)
         added = AddedColumns.find_renamed(sample.frame, label, sample.known)
         refuse_mass_change(sample.frame, added, label, sample.is_corrected, sample.blanks.total())
         X, roles = features_of(sample.frame, source, options, label, group, *added.names)
-        clues = X[[name for name in X.columns if roles.get(name) != "ignored"]]
-        target, notices = read_target(sample, label, options.task or added.task, options, clues)
-        most = most_blanks(options.max_unlabeled, len(target.classes))
-        sample = sample.thinned(most)
+        task = options.task or added.task
+        if answers is not None and not sample.known.any():
+            target = Target.without_labels(task, options.decimal)
+            notices = sample.rule.review(label, sample.blanks)
+        else:
+            clues = X[[name for name in X.columns if roles.get(name) != "ignored"]]
+            target, notices = read_target(sample, label, task, options, clues)
+        if thins:
+            sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
         frame, known = sample.frame, sample.known
-        X, y = frame[X.columns], target.read(sample.rule.spellings(frame[label]))
-        spellings = sample.rule.spellings(frame[label]).str.strip_chars()
-        origins = find_origins(frame, added, spellings, sample.is_corrected).to_numpy()
+        spellings = sample.rule.spellings(frame[label])
+        X, y = frame[X.columns], target.read(spellings)
+        origins = _origins(sample, added, spellings.str.strip_chars(), answers)
         learning = {
             "task": target.task,
             "picked": origins,
@@ -128,17 +150,23 @@ class LabeledTable:
         """What a spreadsheet calls each sampled row."""
         return self.sample.positions + self.source.first_row
 
+    def learner(self, options: FillOptions, **changes: Any) -> ActiveLearner:
+        """With the label-free work done. ``changes`` override some of ``learning``."""
+        keywords = self.learning | changes
+        return ActiveLearner(
+            self.X, self.y, estimator=self._method(options), n_jobs=options.jobs, **keywords
+        )
+
     def learn(self, options: FillOptions) -> AutoEstimator:
         """Fit the blend, or the method that the options name."""
-        self._check_suits(options)
-        estimator = self._method(options)
-        learner = ActiveLearner(
-            self.X, self.y, estimator=estimator, n_jobs=options.jobs, **self.learning
-        )
+        self.check_suits(options)
+        if len(self.target.classes) == 1 and options.save is not None:
+            raise InputError(Message("cannot_save_one_class"))
+        learner = self.learner(options)
         try:
             model: AutoEstimator = learner.update()
         except (ValueError, TypeError) as error:
-            if isinstance(error, InputError) or estimator is None:
+            if isinstance(error, InputError) or options.method == "auto":
                 raise
             raise InputError(
                 Message("method_cannot_fit", method=options.method, cause=error)
@@ -160,12 +188,10 @@ class LabeledTable:
             digits=findings.decimals,
         )
 
-    def _check_suits(self, options: FillOptions) -> None:
-        n_classes = len(self.target.classes)
-        if not n_classes and (options.balanced or options.min_accuracy or options.probabilities):
+    def check_suits(self, options: FillOptions) -> None:
+        is_for_classes = options.balanced or options.min_accuracy or options.probabilities
+        if is_for_classes and self.target.task == "regression":
             raise InputError(Message("class_options_for_numbers", column=self.label))
-        if n_classes == 1 and options.save is not None:
-            raise InputError(Message("cannot_save_one_class"))
 
     def _method(self, options: FillOptions) -> BaseEstimator | None:
         is_text = options.method != "auto" and is_all_text(self.X, self.learning["roles"])
@@ -175,6 +201,24 @@ class LabeledTable:
         if options.save is not None and estimator is not None and not has_plain_form(estimator):
             raise InputError(Message("cannot_save_method", method=options.method))
         return estimator
+
+
+def _fold_columns(source: Source, label: str, options: LearningOptions) -> list[str | None]:
+    columns = [name and source.find(name) for name in (options.group, options.time)]
+    if label in columns:
+        raise InputError(Message("label_as_folds", column=label))
+    return columns
+
+
+def _origins(
+    sample: Sample, added: AddedColumns, labels: pl.Series, answers: Answers | None
+) -> Array:
+    if answers is None:
+        return find_origins(sample.frame, added, labels, sample.is_corrected).to_numpy()
+    in_file = labels.set(pl.Series(np.isin(sample.positions, answers.positions)), None)
+    origins = find_origins(sample.frame, added, in_file, sample.is_corrected)
+    origins = answers.instead_of(origins, answers.origins, sample.positions)
+    return origins.set(labels.is_null(), None).to_numpy()
 
 
 def _groups(cells: pl.Series) -> Array:

@@ -11,7 +11,7 @@ from fewlabel.auto import Progress
 from fewlabel.auto.prepared import no_progress
 from fewlabel.errors import InputError
 from fewlabel.features.numbers import check_decimal_mark
-from fewlabel.messages import Message
+from fewlabel.messages import N_, Message
 from fewlabel.tables import ReadOptions, Source, open_table
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -94,10 +94,10 @@ class ColumnOptions(FileOptions):
     def roles(self, source: Source) -> dict[str, str]:
         roles: dict[str, str] = {}
         given = {
-            "ignored": self.ignore,
-            "text": self.text,
-            "category": self.category,
-            "number": self.number,
+            N_("ignored"): self.ignore,
+            N_("text"): self.text,
+            N_("category"): self.category,
+            N_("number"): self.number,
         }
         for role, names in given.items():
             for name in map(source.find, names):

@@ -14,6 +14,7 @@ from fewlabel.errors import InputError, Notice
 from fewlabel.features.frame import as_text
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
+from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.asides import AsideFinder, has_cells, without_asides
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import find_corrections, find_disputes, with_corrections
@@ -107,6 +108,7 @@ class Scanner:
     most: int | None
     seed: int
     takes_corrections: bool = False
+    answers: Answers | None = None
 
     def scan(self, source: Source, workers: Workers | None = None) -> Sample:
         workers = workers or Workers()
@@ -140,6 +142,8 @@ class Scanner:
 
     def _scan(self, batches: Iterable[pl.DataFrame], number: int = 0) -> Sample | None:
         rng = np.random.default_rng([self.seed, number])
+        if self.answers is not None:
+            batches = self.answers.over_batches(batches)
         sample = reduce(self._merged, (self._sample(batch, rng) for batch in batches), None)
         return sample and replace(sample, lengths=(sum(sample.lengths),))
 

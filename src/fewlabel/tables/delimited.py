@@ -147,6 +147,15 @@ def as_inert_text(cells: pl.Expr) -> pl.Expr:
     return pl.when(runs).then("'" + cells).otherwise(cells)
 
 
+def _with_inert_corrections(batch: pl.DataFrame, start: int, edits: Edits) -> pl.DataFrame:
+    """The cells that we put into the user's own column are guarded as our columns are."""
+    if edits.label is None or not edits.corrected or batch[edits.label].dtype != pl.String:
+        return batch
+    is_ours, labels = (pl.int_range(pl.len()) + start).is_in(edits.corrected), pl.col(edits.label)
+    guarded = pl.when(is_ours).then(as_inert_text(labels)).otherwise(labels)
+    return batch.with_columns(guarded.alias(edits.label))
+
+
 def write_delimited(
     stream: IO[bytes], batches: Iterable[pl.DataFrame], source: Source, edits: Edits, delimiter: str
 ) -> None:
@@ -175,7 +184,9 @@ def write_delimited(
         stream.write(encode(text))
 
     stream.write(encode(declaration))
+    start = 0
     for number, batch in enumerate(batches):
+        batch, start = _with_inert_corrections(batch, start, edits), start + len(batch)
         if number == 0:
             for title in source.titles:
                 cells = {str(position): cell or None for position, cell in enumerate(title or [""])}

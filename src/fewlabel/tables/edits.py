@@ -14,6 +14,7 @@ class Edits:
     replaced : the source's columns that are written anew, or else are gone
     label : the column that people type into
     corrected : the rows whose cell in ``label`` is written anew
+    replaces_formulas : whether such a cell may have held a formula
     asides : the rows that are not data, and stay as they are
     choices : the classes that a workbook offers in ``label``
     questions : the column whose filled cells mark the rows that a workbook highlights
@@ -24,6 +25,7 @@ class Edits:
     replaced: Collection[str] = ()
     label: str | None = None
     corrected: frozenset[int] = frozenset()
+    replaces_formulas: bool = False
     asides: frozenset[int] = frozenset()
     choices: Sequence[object] = ()
     questions: str | None = None

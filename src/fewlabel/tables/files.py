@@ -117,10 +117,7 @@ def drafting(path: Path) -> Iterator[Path]:
 @contextmanager
 def writing(path: Path, made_from: Sequence[Path] = ()) -> Iterator[IO[bytes]]:
     """A stream that becomes ``path``. Nobody may read it who may not read ``made_from``."""
-    with drafting(path) as draft, draft.open("xb") as stream:
-        for original in (*made_from, path):
-            if original.exists():
-                _restrict(draft, original)
+    with drafting(path) as draft, create_like(draft, [*made_from, path]).open("wb") as stream:
         if is_gzipped(path):
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as zipped:
                 yield cast(IO[bytes], zipped)
@@ -133,6 +130,15 @@ def replacing(path: Path, made_from: Sequence[Path] = ()) -> Iterator[IO[bytes]]
     """`writing`, with `write_errors`."""
     with write_errors(path), writing(path, made_from) as stream:
         yield stream
+
+
+def create_like(path: Path, originals: Sequence[Path]) -> Path:
+    """A new, empty file that is no more open than any of the ``originals`` that exist."""
+    path.touch(exist_ok=False)
+    for original in originals:
+        if original.exists():
+            _restrict(path, original)
+    return path
 
 
 def make_folder(path: Path, made_from: Path) -> None:

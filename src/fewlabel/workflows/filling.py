@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from fewlabel.errors import InputError
 from fewlabel.evaluation.findings import examine
 from fewlabel.messages import _
 from fewlabel.model_file import save
 from fewlabel.report.fill_result import FillResult
+from fewlabel.sheets.answer_file import waiting_answers
+from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.destinations import check_model_path, page_destination, table_destination
 from fewlabel.sheets.filler import Filler, FittedRows
 from fewlabel.sheets.labeled_table import LabeledTable
@@ -25,17 +28,27 @@ def fill(file: PathLike, label: str, **options: Any) -> FillResult:
     """
     settings = FillOptions(**options)
     source = settings.open(file, label)
-    label = source.find(label)
-    command = settings.command("fill", source.path.name, "--label", label)
-    return fill_source(source, label, settings, command)
+    waiting = waiting_answers(source.path, source.find(label) if source.has(label) else label)
+    try:
+        label = source.find(label)
+        command = settings.command("fill", source.path.name, "--label", label)
+        result = fill_source(source, label, settings, command)
+    except InputError as error:
+        if waiting and (error.code == "no_labels_yet" or not source.has(label)):
+            raise InputError(waiting[0].content) from error
+        raise
+    return replace(result, warnings=[*waiting, *result.warnings])
 
 
-def fill_source(source: Source, label: str, options: FillOptions, command: str) -> FillResult:
+def fill_source(
+    source: Source, label: str, options: FillOptions, command: str, answers: Answers | None = None
+) -> FillResult:
+    """`fill` on an open table, with any ``answers`` from the page laid over it."""
     out = table_destination(source, options, "filled", [label])
     page = page_destination(out.path, options)
     check_model_path(options.save, source.path, out.path, page)
     with connect(options.scheduler) as workers:
-        table = LabeledTable.read(source, label, options, workers)
+        table = LabeledTable.read(source, label, options, workers, answers)
         output = Output(out, table.sample, options.progress, workers)
         model = table.learn(options)
 
@@ -53,7 +66,7 @@ def fill_source(source: Source, label: str, options: FillOptions, command: str) 
             n_jobs=workers.threads(options.jobs),
             fitted_rows=FittedRows.of(table, model, questions),
         )
-        counts = filler.write(output, options.decimal, usage.decimal)
+        counts = replace(filler, answers=answers).write(output, options.decimal, usage.decimal)
 
     result = FillResult.of(table, model, findings, questions, filler.names, counts)
     result = replace(result, method=options.method).written_to(out)

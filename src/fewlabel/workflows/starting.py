@@ -6,6 +6,7 @@ from fewlabel.auto.questions import opening_questions
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.report.start_result import StartResult
+from fewlabel.sheets.answer_file import waiting_answers
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.destinations import table_destination
 from fewlabel.sheets.features import prepare_features
@@ -49,5 +50,8 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
         columns=prepared.roles,
         ask={"random" if settings.ask_random else "start": len(questions.rows)},
         ask_column=ask_column,
-        warnings=prepared.notices + sample.notices(source.first_row) + source.notices,
+        warnings=prepared.notices
+        + sample.notices(source.first_row)
+        + waiting_answers(source.path, label)
+        + source.notices,
     ).written_to(out)

@@ -68,7 +68,7 @@ class Patch:
         if self._overwritten:
             recalculate_on_opening(package)
         outline = edited_outline(package, survey, rows, placement, frames[0], self._edits)
-        if placement.rewritten & survey.formula_columns:
+        if self._overwritten & survey.formula_columns:
             package.drop("calcChain")  # Excel makes it anew, but calls a stale one damage
         self._columns(frames[0].clear(), 0)  # which adds their styles, before those are saved
         titles = self._source.titles if placement.is_on_new_sheet else []
@@ -85,7 +85,9 @@ class Patch:
 
     def _refuse_formula(self, row: Row) -> None:
         for column, cell in row.cells_from_the_right():
-            if column == self._corrected_column and has_formula(cell):
+            is_shared = b" ref=" in cell  # other cells take their formula from this one
+            is_kept = is_shared or not self._edits.replaces_formulas
+            if column == self._corrected_column and has_formula(cell) and is_kept:
                 reference = f"{letters_of(column)}{row.number + 1}"
                 raise InputError(Message("correction_over_formula", cell=reference))
 

@@ -30,6 +30,7 @@ class Workbook(Source):
 
     Attributes
     ----------
+    sheet, sheets : the one that was read, and those that one might choose
     survey : what the sheet's XML shows; None for a format that we only read
     mixed : the columns that are read as text because their cells differ in type
     """
@@ -42,6 +43,7 @@ class Workbook(Source):
             book = Book(path, self.data)
             self.sheet, sheet = _choose(book, options.sheet, expect)
             self.survey, self.hidden = sheet.survey, book.hidden(self.sheet, sheet.survey)
+        self.sheets = book.visible if self.sheet in book.visible else book.names
         self._other_sheets = [name for name in book.names if name != self.sheet]
         self._read_head(_head(sheet), options.header, expect)
         self.mixed: set[str] = set()

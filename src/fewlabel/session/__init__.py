@@ -1,0 +1,1 @@
+"""Labeling one column of one file over time: what the page does, without the web."""

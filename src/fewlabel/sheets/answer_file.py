@@ -1,0 +1,183 @@
+"""The SQLite file beside an input that holds every answer given on the page.
+
+Its format is a promise: see "The answer file" in ``docs/page.md``.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fewlabel.errors import InputError, Notice
+from fewlabel.messages import Message
+from fewlabel.tables.files import create_like, write_errors
+
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"fewl")
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE label_columns (
+    id INTEGER PRIMARY KEY, sheet TEXT NOT NULL, label TEXT NOT NULL, settings TEXT NOT NULL
+);
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY, label_column INTEGER NOT NULL, kind TEXT NOT NULL,
+    classes TEXT NOT NULL, is_undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE answers (
+    step INTEGER NOT NULL, row_key TEXT NOT NULL, row_number INTEGER NOT NULL,
+    in_file TEXT, label TEXT, origin TEXT, guess TEXT
+);
+CREATE INDEX answers_by_step ON answers (step);
+"""
+
+
+class StoredAnswer(NamedTuple):
+    """``in_file`` is the label that the input had on the row at the time."""
+
+    row_key: str
+    row_number: int
+    in_file: str | None
+    label: str | None
+    origin: str | None
+    guess: str | None
+
+
+@dataclass(frozen=True)
+class StoredStep:
+    """One thing that a person did, and the classes after it."""
+
+    id: int
+    kind: str
+    classes: list[str]
+    answers: list[StoredAnswer]
+
+
+def answer_path(table: Path) -> Path:
+    return table.with_name(f"{table.name}.answers.sqlite")
+
+
+def waiting_answers(table: Path, label: str) -> list[Notice]:
+    """What to tell someone who works on the input without the answers beside it."""
+    path = answer_path(table)
+    if not path.is_file():
+        return []
+    query = """
+        SELECT 1 FROM answers JOIN steps ON steps.id = step
+        JOIN label_columns ON label_columns.id = label_column
+        WHERE NOT is_undone AND answers.label IS NOT NULL AND label_columns.label = ? LIMIT 1
+    """
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as connection:
+            if not connection.execute(query, (label,)).fetchone():
+                return []
+    except sqlite3.Error:  # the page has it open, or only the page can say what is wrong
+        pass
+    return [Notice("answers_waiting", Message("answers_waiting", file=path.name, table=table.name))]
+
+
+class AnswerFile:
+    """It stays locked while it is open, which keeps a second page away. A write is a commit."""
+
+    def __init__(self, table: Path) -> None:
+        self.path = answer_path(table)
+        if not self.path.exists():
+            with write_errors(self.path):
+                create_like(self.path, [table])
+        with self._errors():
+            self._connection = sqlite3.connect(self.path, timeout=0, check_same_thread=False)
+        try:
+            self._lock_and_check()
+        except InputError:
+            self._connection.close()
+            raise
+
+    def close(self) -> None:
+        """A file without any step is not worth leaving behind."""
+        is_empty = not self._connection.execute("SELECT 1 FROM steps").fetchone()
+        self._connection.close()
+        if is_empty:
+            self.path.unlink(missing_ok=True)
+
+    def label_columns(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """The settings of each sheet and label column that was worked on, from the first."""
+        rows = self._connection.execute(
+            "SELECT sheet, label, settings FROM label_columns ORDER BY id"
+        )
+        return {(sheet, label): json.loads(settings) for sheet, label, settings in rows}
+
+    def save_settings(self, sheet: str, label: str, settings: dict[str, Any]) -> None:
+        values = json.dumps(settings), sheet, label
+        with self._committing() as connection:
+            update = "UPDATE label_columns SET settings = ? WHERE sheet = ? AND label = ?"
+            if not connection.execute(update, values).rowcount:
+                insert = "INSERT INTO label_columns (settings, sheet, label) VALUES (?, ?, ?)"
+                connection.execute(insert, values)
+
+    def steps(self, sheet: str, label: str) -> list[StoredStep]:
+        """Those that are not undone, in their order."""
+        of_column = """
+            SELECT steps.id, kind, classes FROM steps
+            JOIN label_columns ON label_columns.id = label_column
+            WHERE sheet = ? AND label = ? AND NOT is_undone ORDER BY steps.id
+        """
+        of_step = f"SELECT {', '.join(StoredAnswer._fields)} FROM answers WHERE step = ?"
+        steps = []
+        with self._errors():
+            for id, kind, classes in self._connection.execute(of_column, (sheet, label)).fetchall():
+                answers = map(StoredAnswer._make, self._connection.execute(of_step, (id,)))
+                steps.append(StoredStep(id, kind, json.loads(classes), list(answers)))
+        return steps
+
+    def add_step(
+        self, sheet: str, label: str, kind: str, classes: list[str], answers: Sequence[StoredAnswer]
+    ) -> int:
+        insert = """
+            INSERT INTO steps (label_column, kind, classes)
+            SELECT id, ?, ? FROM label_columns WHERE sheet = ? AND label = ?
+        """
+        with self._committing() as connection:
+            id = connection.execute(insert, (kind, json.dumps(classes), sheet, label)).lastrowid
+            rows = ((id, *answer) for answer in answers)
+            connection.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        assert id is not None
+        return id
+
+    def undo(self, step: int) -> None:
+        with self._committing() as connection:
+            connection.execute("UPDATE steps SET is_undone = 1 WHERE id = ?", (step,))
+
+    def _lock_and_check(self) -> None:
+        with self._errors():
+            self._connection.executescript(
+                "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT"
+            )
+            (version,) = self._connection.execute("PRAGMA user_version").fetchone()
+            (application,) = self._connection.execute("PRAGMA application_id").fetchone()
+            if not self._connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+                self._connection.executescript(f"BEGIN; {_SCHEMA} COMMIT")
+            elif application != _APPLICATION_ID:
+                raise InputError(Message("damaged_answers", file=self.path.name))
+            elif version > FORMAT:
+                file = self.path.name
+                raise InputError(Message("newer_format", file=file, version=version, latest=FORMAT))
+
+    @contextmanager
+    def _committing(self) -> Iterator[sqlite3.Connection]:
+        with self._errors(), self._connection:
+            yield self._connection
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            file, cause = self.path.name, getattr(error, "sqlite_errorname", "")
+            if cause.startswith("SQLITE_BUSY"):
+                raise InputError(Message("answers_in_use", file=file)) from error
+            if cause.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+                raise InputError(Message("damaged_answers", file=file)) from error
+            raise InputError(Message("answers_not_saved", file=file)) from error
