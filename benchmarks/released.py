@@ -36,6 +36,7 @@ from benchmarks.protocol import (
 RELEASE = "3cf38d6"
 REPOSITORY = Path(__file__).parent.parent
 N_ANSWERS = 20
+WORKBOOK_ROWS, WORKBOOK_COLUMNS = 100_000, 20
 LARGE = ["adult", "pendigits", "ag_news", "california_housing"]
 
 
@@ -150,6 +151,29 @@ def peer_errors(folder, name, seed, n_labels):
         return peers.classifier_errors(case, name in TEXTS)
 
 
+def time_workbook(path, out):
+    """Read a sheet, and write it back with two columns added."""
+    from fewlabel.tables import open_table, write_table
+
+    start = time.perf_counter()
+    table = open_table(path)
+    added = {"guess": pl.lit("some class"), "confidence": pl.lit(0.5)}
+    write_table(out, (batch.with_columns(**added) for batch in table.batches()), table)
+    return time.perf_counter() - start
+
+
+def workbook(options, released, current):
+    rng, adult = np.random.default_rng(0), read(options.data, "adult")
+    table = adult[rng.integers(len(adult), size=WORKBOOK_ROWS)]
+    noise = rng.normal(size=(WORKBOOK_ROWS, WORKBOOK_COLUMNS - table.width))
+    with tempfile.TemporaryDirectory() as folder:
+        path, out = Path(folder, "in.xlsx"), Path(folder, "out.xlsx")
+        table.hstack(pl.DataFrame(noise)).write_excel(path)
+        before, now = (w.submit(time_workbook, path, out).result() for w in (released, current))
+    row = {"released, s": before, "now, s": now, "ratio": now / before}
+    show("A workbook, in and out", pl.DataFrame([row]), digits=2)
+
+
 def speed(options, released, current, names, n_rows, sizes):
     """One process works at a time, so that each has the whole machine."""
     threads = multiprocessing.cpu_count() if options.jobs < 0 else options.jobs
@@ -213,13 +237,15 @@ def summarize(table):
 
 
 def main():
-    options = arguments(__doc__, ["speed", "large", "100", "30", "300", "text", "numbers"])
+    options = arguments(__doc__, ["speed", "large", "workbook", "100", "30", "300", "text", "numbers"])
     with versions() as workers:
         for part in options.parts:
             if part == "speed":
                 speed(options, *workers, [*TABLES, *TEXTS, *NUMERIC], 4_000, (100, 300))
             elif part == "large":
                 speed(options, *workers, LARGE, 50_000, (100, 300))
+            elif part == "workbook":
+                workbook(options, *workers)
             elif part.isdigit():
                 table = errors(options, *workers, [*TABLES, *MORE], int(part))
                 show(f"{part} labels, {options.draws} draws", table)
