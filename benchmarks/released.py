@@ -237,7 +237,9 @@ def summarize(table):
 
 
 def main():
-    options = arguments(__doc__, ["speed", "large", "workbook", "100", "30", "300", "text", "numbers"])
+    options = arguments(
+        __doc__, ["speed", "large", "workbook", "100", "30", "300", "text", "numbers"]
+    )
     with versions() as workers:
         for part in options.parts:
             if part == "speed":

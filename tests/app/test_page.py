@@ -140,6 +140,37 @@ def test_numbers_are_typed_and_a_word_is_not_taken(label, visit, customers, tmp_
     expect(page.locator(".figure")).to_contain_text("RMSE")
 
 
+def test_typed_answers_land_on_their_rows_whatever_they_start_with(label, visit, table):
+    def recent():
+        when_saved(page)
+        editors = page.locator(".recent :is(select, input)")
+        return [editor.input_value() for editor in editors.all()][::-1]
+
+    def type_in(*answers):
+        for answer in answers:
+            shown_row(page)
+            page.keyboard.type(f"{answer}\n")
+            when_saved(page)
+
+    page = visit(server := label(table, "--label", "wrong"))
+    page.get_by_role("button", name="Change").click()
+    page.locator("#name").fill("price")
+    page.locator("#begin").click()
+    type_in("12.5", "13.1", "250")
+    assert recent() == ["12.5", "13.1", "250"]
+    server.end()
+
+    page = visit(label(table, "--label", "kind"))
+    type_in("non-urgent", "urgent")
+    for key in ("1", "ArrowLeft", "2"):
+        page.keyboard.press(key)
+    expect(page.locator(".recent select").first).to_have_value("urgent")
+    page.locator(".recent select").last.focus()
+    page.locator(".recent select").last.select_option("urgent")
+    type_in("3 stars", "1 star", "1 star")
+    assert recent()[-5:] == ["urgent", "urgent", "3 stars", "1 star", "1 star"]
+
+
 def test_the_demo_needs_no_data(label, visit):
     page = visit(label("--demo"))
     shown_row(page)

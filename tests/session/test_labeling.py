@@ -17,6 +17,7 @@ from fewlabel import InputError, load, workflows
 from fewlabel.session.browsing import Browser, Query
 from fewlabel.session.desk import Desk
 from fewlabel.session.download import download
+from fewlabel.session.origins import origins_after
 from fewlabel.sheets.options import FillOptions
 from fewlabel.tables import open_table, source, write_table
 
@@ -166,6 +167,44 @@ def test_an_input_that_is_sorted_while_the_page_is_open_downloads_rightly(
         customers.drop("truth").reverse().write_csv(table)
         out = pl.read_csv(downloaded(desk, tmp_path))
     assert out.filter(status="other").select("id", "status_picked").rows() == [(1, "chosen")]
+
+
+def test_an_answer_that_a_download_cannot_place_is_named(table, customers, tmp_path):
+    with opened(table) as desk:
+        desk.labeling.answer(1, "stays")
+        customers.drop("truth").with_columns(customers["plan"].scatter(1, "x")).write_csv(table)
+        downloaded(desk, tmp_path)
+        assert "1 saved answer is not in use" in desk.view()["labeling"]["notes"][0]
+
+
+def test_an_answer_stays_on_the_blank_one_of_identical_rows_that_swap(tmp_path):
+    frame = pl.DataFrame({"x": [1.5, 1.5, 2.5, 7.5], "status": ["a", None, "b", None]})
+    frame.write_csv(path := tmp_path / "t.csv")
+    with opened(path) as desk:
+        desk.labeling.answer(1, "a")
+    frame.reverse().write_csv(path)
+    with opened(path) as desk:
+        assert desk.labeling.history.labels.tolist() == [None, "b", "a", "a"]
+
+
+@pytest.mark.parametrize(
+    ("origin", "label", "new_label", "asked_as", "in_bulk", "expected"),
+    [
+        (None, None, "guess", "random", False, "random"),
+        (None, None, "guess", None, False, "accepted"),
+        (None, None, "other", "skipped", False, "chosen"),
+        ("random", "old", "guess", None, False, "random"),
+        ("uncertain", None, "guess", None, False, "uncertain"),
+        ("accepted", "guess", "other", None, False, "chosen"),
+        (None, "old", "other", None, False, None),
+        ("random", "old", "guess", None, True, "accepted"),
+        (None, "old", "other", None, True, "chosen"),
+        ("random", "old", "old", None, True, "random"),
+    ],
+)
+def test_origins(origin, label, new_label, asked_as, in_bulk, expected):
+    before = np.array([[origin], [label], ["guess"]], dtype=object)
+    assert origins_after(*before, new_label, asked_as=asked_as, in_bulk=in_bulk)[0] == expected
 
 
 def test_a_second_page_is_refused_and_fill_says_that_answers_wait(table, blank, fill):

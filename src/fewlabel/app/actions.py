@@ -8,13 +8,18 @@ from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.session.browsing import Browser, Query
 from fewlabel.session.desk import Desk
-from fewlabel.session.labeling import ASKED
+from fewlabel.session.origins import ASKED
 from fewlabel.session.overview import question
 
 
 def _answer(desk: Desk, row: int, label: object, kind: str | None = None) -> dict[str, Any]:
     desk.labeling.answer(index(row), label, kind)
     return desk.view()
+
+
+def _first_amount(desk: Desk, row: int, label: object, kind: str | None = None) -> dict[str, Any]:
+    desk.switch_to_amounts()
+    return _answer(desk, row, label, kind)
 
 
 def _skip(desk: Desk, row: int, kind: str) -> dict[str, Any]:
@@ -56,6 +61,8 @@ def _then_view(change: Callable[..., None]) -> Callable[..., dict[str, Any]]:
 
 ACTIONS: dict[str, Callable[..., object]] = {
     "answer": _answer,
+    "first-amount": _first_amount,
+    "leave": _then_view(Desk.leave),
     "skip": _skip,
     "undo": _undo,
     "rows": _rows,

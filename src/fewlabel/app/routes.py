@@ -54,7 +54,7 @@ def application(desk: Desk, access: Access, is_ending: Callable[[], bool]) -> St
         except InputError:
             raise
         except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
-            raise InputError(Message("bad_request")) from error
+            raise InputError(Message("bad_request", cause=error)) from error
 
     async def upload(request: Request) -> Response:
         data = await _body(request, MOST_UPLOAD_BYTES)

@@ -15,7 +15,7 @@ MESSAGES: Catalog = {
     "upload_too_large": (
         "That is over the limit of {megabytes} MB; name the file on the command line instead."
     ),
-    "bad_request": "The server did not understand the page; reload it.",
+    "bad_request": "The server could not do that ({cause:cause}); reload the page.",
     "nothing_open": "No table is open; choose a file.",
     "already_open": "{file} is being labeled already; reload the page.",
     "label_unnamed": "Give the label column a name.",

@@ -48,11 +48,13 @@ class Browser:
             history, standing = labeling.history, labeling.standing
             self._known, labels = history.known, history.labels
         predictions, n_rows = standing.predictions, len(self._sheet)
-        self._guesses = predictions.guesses if predictions else np.full(n_rows, None)
-        self._filled = np.where(self._known, labels, self._guesses)
+        guesses = predictions.guesses if predictions else np.full(n_rows, None)
+        is_guessed = ~self._known
+        is_guessed[standing.questions.random] = False  # a guess would sway those answers
+        self._filled = np.where(is_guessed, guesses, labels)
         self._confidence = np.full(n_rows, np.nan)
         if predictions and predictions.confidence is not None:
-            self._confidence[~self._known] = predictions.confidence[~self._known]
+            self._confidence[is_guessed] = predictions.confidence[is_guessed]
         self._expected = predictions.expected if predictions else {}
 
     def matches(self, query: Query) -> Array:

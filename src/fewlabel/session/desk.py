@@ -18,7 +18,7 @@ from fewlabel.session.labeling import Labeling
 from fewlabel.session.overview import overview
 from fewlabel.session.sheet import Sheet
 from fewlabel.sheets.added_columns import AddedColumns
-from fewlabel.sheets.answer_file import AnswerFile
+from fewlabel.sheets.answer_file import AnswerFile, Settings
 from fewlabel.sheets.options import FillOptions
 from fewlabel.tables import Source, folded
 from fewlabel.tables.workbook import Workbook
@@ -27,7 +27,10 @@ _PREVIEW_ROWS, _PREVIEW_CELL = 6, 120
 
 
 class Desk:
-    """Its methods may be called from any thread. A mistake raises `InputError`."""
+    """The one table that a server has open, and the choices about it.
+
+    Its methods may be called from any thread. A mistake raises `InputError`.
+    """
 
     def __init__(self, options: FillOptions) -> None:
         self._options, self._lock = options, threading.RLock()
@@ -65,7 +68,7 @@ class Desk:
             assert self._file is not None
             stored = self._file.label_columns()
             earlier = [key for key in stored if label is None or folded(key[1]) == folded(label)]
-            self._chosen = dict(stored[earlier[-1]].get("chosen", {})) if earlier else {}
+            self._chosen = dict(stored[earlier[-1]].chosen) if earlier else {}
             self._label = label or (earlier[-1][1] if earlier else None)
             self._advance(begins=label is not None)
 
@@ -105,10 +108,29 @@ class Desk:
             self._chosen["task"] = task
             self._advance(begins=True)
 
+    def leave(self) -> None:
+        """Go back to choosing the table and its column. Any answers stay stored."""
+        with self._lock:
+            self._stop_labeling()
+            self._chosen.pop("task", None)
+            self._advance(begins=False)
+
+    def switch_to_amounts(self) -> None:
+        """A column without labels is taken to hold classes, until its first answer is an amount."""
+        with self._lock:
+            if not self.labeling.sheet.has_classes:
+                return
+            if self.labeling.history.classes or self._options.task:
+                raise InputError(Message("task_is_settled", file=self.labeling.answer_path.name))
+            self._stop_labeling()
+            self._chosen["task"] = "regression"
+            self._advance(begins=True)
+
     def view(self, shown_row: int | None = None) -> dict[str, Any]:
-        version = self.version
-        if self._labeling:
-            return {"version": version, "labeling": overview(self._labeling, shown_row)}
+        with self._lock:
+            version, labeling = self.version, self._labeling
+        if labeling:
+            return {"version": version, "labeling": overview(labeling, shown_row)}
         with self._lock:
             start = {
                 "file": self._path and self._path.name,
@@ -125,13 +147,17 @@ class Desk:
 
     def close(self) -> None:
         with self._lock:
-            if self._labeling:
-                self._labeling.close()
-            elif self._file:
+            self._stop_labeling()
+            if self._file:
                 self._file.close()
             if self._path:
                 library.discard_if_unanswered(self._path)
-            self._labeling = self._file = self._path = self._source = self._choice = None
+            self._file = self._path = self._source = self._choice = None
+
+    def _stop_labeling(self) -> None:
+        if self._labeling:
+            self._labeling.stop()
+            self._labeling, self._version = None, self.version + 1
 
     def _refuse_if_begun(self) -> None:
         if self._labeling:
@@ -160,12 +186,14 @@ class Desk:
         assert self._label is not None
         label = source.find(self._label) if source.has(self._label) else self._label.strip()
         sheet_name = source.sheet if isinstance(source, Workbook) else ""
-        has_steps = bool(self._file.steps(sheet_name, label))
-        settings = self._file.label_columns()[sheet_name, label] if has_steps else {}
-        if options.task and options.task != settings.get("task", options.task):
+        steps = self._file.steps(sheet_name, label)
+        has_steps = bool(steps)
+        settings = self._file.label_columns()[sheet_name, label] if has_steps else Settings()
+        has_labels = any(answer.label for step in steps for answer in step.answers)
+        if has_labels and options.task not in (None, settings.task):
             raise InputError(Message("task_is_settled", file=self._file.path.name))
-        sheet = Sheet(source, label, replace(options, task=settings.get("task", options.task)))
-        self._labeling = Labeling(sheet, self._file, settings | {"chosen": self._chosen})
+        sheet = Sheet(source, label, replace(options, task=options.task or settings.task))
+        self._labeling = Labeling(sheet, self._file, replace(settings, chosen=self._chosen))
         if self._new_classes and sheet.has_classes and not has_steps:
             self._labeling.add_classes(self._new_classes)
 

@@ -20,6 +20,7 @@ def download(labeling: Labeling, kind: str) -> tuple[str, bytes]:
     options, path, label = labeling.options, labeling.sheet.path, labeling.sheet.label
     source = replace(options, sheet=labeling.sheet.name or None).open(path, label)
     history = labeling.history_on(Sheet(source, label, options))
+    labeling.note_download(history.notices())
     if not history.known.any():
         raise InputError(Message("no_labels"))
 

@@ -41,6 +41,7 @@ class History:
         self.sheet, self._keys = sheet, keys
         self._unplaced: dict[str, StoredAnswer] = {}
         self._overruled: set[int] = set()
+        self._rows = _rows_of_answers(sheet, keys, stored)
         self.steps = [self._placed(step) for step in stored]
         self._replay()
 
@@ -99,7 +100,7 @@ class History:
         """A stored step on the rows as they are now. A label typed into the file later wins."""
         placed: dict[int, StoredAnswer] = {}
         for answer in step.answers:
-            row = self._keys.rows_by_key.get(answer.row_key)
+            row = self._rows.get((answer.row_key, answer.in_file))
             if row is None:
                 self._unplaced[answer.row_key] = answer
             elif self.sheet.labels[row] in (answer.in_file, answer.label):
@@ -128,3 +129,24 @@ class History:
         if step.kind != "skip":
             self.labels[step.rows], self.origins[step.rows] = step.labels, step.origins
             self.guesses[step.rows] = step.guesses
+
+
+def _rows_of_answers(
+    sheet: Sheet, keys: RowKeys, stored: list[StoredStep]
+) -> dict[tuple[str, str | None], int]:
+    """The row for each stored key and label in the file.
+
+    Sorting may swap identical rows, so an answer goes to one that still has the label it had then.
+    """
+    wanted = dict.fromkeys((a.row_key, a.in_file) for step in stored for a in step.answers)
+    rows = {pair: keys.rows_by_key[pair[0]] for pair in wanted if pair[0] in keys.rows_by_key}
+    taken = {row for (_, in_file), row in rows.items() if sheet.labels[row] == in_file}
+    for (key, in_file), row in rows.items():
+        if sheet.labels[row] == in_file:
+            continue
+        for twin in keys.twins(key):
+            if sheet.labels[twin] == in_file and twin not in taken:
+                rows[key, in_file] = twin
+                taken.add(twin)
+                break
+    return rows

@@ -12,17 +12,17 @@ import polars as pl
 
 from fewlabel.core import Array
 from fewlabel.core.blanks import read_numbers
-from fewlabel.errors import InputError, unknown
+from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.features.frame import valid_text
 from fewlabel.messages import N_, Message
 from fewlabel.session.history import History, Kind, Step
+from fewlabel.session.origins import origins_after
 from fewlabel.session.sheet import RowKeys, Sheet, as_labels
 from fewlabel.session.trainer import Request, Standing, Trainer
-from fewlabel.sheets.answer_file import AnswerFile
+from fewlabel.sheets.answer_file import AnswerFile, Settings
 from fewlabel.sheets.label_column import class_key, interpret
 from fewlabel.sheets.options import FillOptions
 
-ASKED = ("start", "uncertain", "random")
 _LONGEST_CLASS = 200
 
 
@@ -33,17 +33,21 @@ class Labeling:
     ----------
     revision : counts the changes to what a model depends on
     version : counts the changes to anything that a page shows
-    settings : what is stored about the column: the task, the goal, the curve and more
+    download_notices : why some answers were not in the last download
     """
 
-    def __init__(self, sheet: Sheet, file: AnswerFile, settings: dict[str, Any]) -> None:
+    def __init__(self, sheet: Sheet, file: AnswerFile, settings: Settings) -> None:
         self.sheet, self._file, self.lock = sheet, file, threading.RLock()
-        self.settings: dict[str, Any] = {"curve": [], **settings}
-        self.settings["task"] = sheet.table.target.task
-        if sheet.options.min_accuracy:
-            self.settings["goal"] = sheet.options.min_accuracy
+        has_answers = any(step.answers for step in file.steps(sheet.name, sheet.label))
+        self.settings = replace(
+            settings,
+            task=sheet.table.target.task,
+            goal=sheet.options.min_accuracy or settings.goal,
+            key_columns=settings.key_columns if has_answers else sheet.cells.columns,
+        )
         self.history = self.history_on(sheet)
         self._save_settings()
+        self.download_notices: list[Notice] = []
         self.revision = self.version = 0
         self.standing = Standing()
         self.shuffled = np.random.default_rng(sheet.options.seed).permutation(len(sheet))
@@ -57,21 +61,23 @@ class Labeling:
     @property
     def options(self) -> FillOptions:
         """Those with which ``fill`` gives what the page shows."""
-        task, goal = self.settings["task"], self.settings.get("goal")
-        return replace(self.sheet.options, task=task, min_accuracy=goal)
+        return replace(self.sheet.options, task=self.settings.task, min_accuracy=self.settings.goal)
 
     def history_on(self, sheet: Sheet) -> History:
         """The stored steps, on the file as it is in ``sheet``."""
         with self.lock:
             steps = self._file.steps(self.sheet.name, self.sheet.label)
-        if not any(step.answers for step in steps):  # nothing depends on the columns yet
-            self.settings["key_columns"] = sheet.cells.columns
-        return History(sheet, RowKeys(sheet, self.settings["key_columns"]), steps)
+        return History(sheet, RowKeys(sheet, self.settings.key_columns), steps)
 
-    def close(self) -> None:
+    def note_download(self, notices: list[Notice]) -> None:
+        with self.lock:
+            self.download_notices = notices
+            self.version += 1
+
+    def stop(self) -> None:
+        """Stop learning, and leave the answer file open."""
         with self.lock:
             self._trainer.stop()
-            self._file.close()
 
     def answer(self, row: int, label: object, asked_as: str | None = None) -> None:
         """Give, change or withdraw one label. ``asked_as`` is how the page had asked for it."""
@@ -85,7 +91,7 @@ class Labeling:
     def skip(self, row: int, asked_as: str | None) -> None:
         with self.lock:
             nothing, origins = np.array([None]), np.array([asked_as], dtype=object)
-            self._take(
+            self._commit(
                 Step("skip", self.history.classes, self._checked([row]), nothing, origins, nothing)
             )
 
@@ -167,27 +173,28 @@ class Labeling:
         elif typed is not None:
             label = _number(typed)
 
-        # A label keeps its origin when it is changed. One that was not asked may echo our guess.
-        predictions, was_known = self.standing.predictions, history.known[rows]
+        predictions = self.standing.predictions
         shown = predictions.guesses[rows] if predictions else np.full(len(rows), None)
-        guesses = np.where(was_known, history.guesses[rows], shown)
-        unasked = np.where(guesses == label, "accepted", "chosen").astype(object)
-        origins = np.where(
-            was_known, history.origins[rows], asked_as if asked_as in ASKED else unasked
+        guesses = np.where(history.known[rows], history.guesses[rows], shown)
+        origins = origins_after(
+            history.origins[rows],
+            history.labels[rows],
+            guesses,
+            label,
+            asked_as=asked_as,
+            in_bulk=kind == "bulk",
         )
-        origins = np.where(origins == "accepted", unasked, origins)
-        self._take(
-            Step(kind, classes, rows, np.full(len(rows), label, dtype=object), origins, guesses)
-        )
+        labels = np.full(len(rows), label, dtype=object)
+        self._commit(Step(kind, classes, rows, labels, origins, guesses))
 
     def _relabel(self, name: str | None, new_name: str | None, classes: list[str]) -> None:
         history = self.history
         rows = np.flatnonzero(history.known & (history.labels == name))
         labels = np.full(len(rows), new_name, dtype=object)
         guesses = np.where(history.guesses[rows] == name, labels, history.guesses[rows])
-        self._take(Step("classes", classes, rows, labels, history.origins[rows], guesses))
+        self._commit(Step("classes", classes, rows, labels, history.origins[rows], guesses))
 
-    def _take(self, step: Step) -> None:
+    def _commit(self, step: Step) -> None:
         sheet, answers = self.sheet, self.history.stored(step)
         id = self._file.add_step(sheet.name, sheet.label, step.kind, step.classes, answers)
         self.history.add(replace(step, id=id))
@@ -196,26 +203,29 @@ class Labeling:
     def _changed(self) -> None:
         self.revision += 1
         self.version += 1
-        history, goal = self.history, self.settings.get("goal")
+        history, goal = self.history, self.settings.goal
         request = Request(self.revision, history.labels, history.origins, history.skipped, goal)
         self._trainer.request(request)
 
     def _take_standing(self, standing: Standing) -> None:
         with self.lock:
+            if self._trainer.is_stopped:
+                return
             self.standing = standing
             result = standing.predictions.result if standing.predictions else None
             n_labels = result.labeled if result else 0
-            curve = [point for point in self.settings["curve"] if point[0] < n_labels]
+            curve = [point for point in self.settings.curve if point[0] < n_labels]
             if result and (score := result.accuracy or result.rmse) and math.isfinite(score.high):
                 curve.append([n_labels, score.estimate, score.low, score.high])
-            self.settings["curve"] = curve
+            self.settings = replace(self.settings, curve=curve)
             with suppress(InputError):  # a full disk shows at the next answer, and a curve can wait
                 self._save_settings()
             self.version += 1
 
     def _save_settings(self, **changes: Any) -> None:
-        self._file.save_settings(self.sheet.name, self.sheet.label, self.settings | changes)
-        self.settings |= changes
+        settings = replace(self.settings, **changes)
+        self._file.save_settings(self.sheet.name, self.sheet.label, settings)
+        self.settings = settings
 
 
 def _number(typed: object) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from fewlabel.messages import Message
 from fewlabel.session.history import Step
-from fewlabel.session.labeling import ASKED, Labeling
+from fewlabel.session.labeling import Labeling
+from fewlabel.session.origins import ASKED
 from fewlabel.session.trainer import Predictions
 
 _QUEUED = 12
@@ -37,9 +38,10 @@ def overview(labeling: Labeling, shown_row: int | None = None) -> dict[str, Any]
             "queue": _queue(labeling),
             "answered_row": shown_row if is_in_view and known[shown_row] else None,
             "recent": [_step(labeling, step) for step in history.steps[: -_RECENT_STEPS - 1 : -1]],
+            "can_leave": not any(step.rows.size for step in history.steps),
             "is_updating": standing.revision < labeling.revision,
-            "curve": _thinned(labeling.settings["curve"]),
-            "goal": labeling.settings.get("goal"),
+            "curve": _thinned(labeling.settings.curve),
+            "goal": labeling.settings.goal,
             "n_recheck": len(standing.predictions.expected) if standing.predictions else 0,
             "has_estimate": bool(result and result.scores and not result.warned("shift")),
             "n_predicted": result.filled if result else 0,
@@ -68,7 +70,7 @@ def _queue(labeling: Labeling) -> list[dict[str, Any]]:
         skips = (step.rows for step in history.steps if step.kind == "skip")
         for row in (int(row) for rows in skips for row in rows if is_open[row]):
             queue.pop(row, None)
-            queue[row] = "uncertain"
+            queue[row] = "skipped"
     return _questions(labeling, dict(list(queue.items())[:_QUEUED]))
 
 
@@ -112,9 +114,8 @@ def _classes(labeling: Labeling) -> list[dict[str, Any]]:
 
 def _shown_columns(labeling: Labeling) -> list[str]:
     columns = labeling.sheet.cells.columns
-    return [name for name in labeling.settings.get("shown", ()) if name in columns] or columns[
-        :_USUAL_COLUMNS
-    ]
+    chosen = [name for name in labeling.settings.shown if name in columns]
+    return chosen or columns[:_USUAL_COLUMNS]
 
 
 def _step(labeling: Labeling, step: Step) -> dict[str, Any]:
@@ -138,7 +139,12 @@ def _step(labeling: Labeling, step: Step) -> dict[str, Any]:
 def _notes(labeling: Labeling) -> list[str]:
     sheet, standing = labeling.sheet, labeling.standing
     found = standing.predictions.result.warnings if standing.predictions else sheet.table.notices
-    notices = [*labeling.history.notices(), *found, *sheet.source.notices]
+    notices = [
+        *labeling.download_notices,
+        *labeling.history.notices(),
+        *found,
+        *sheet.source.notices,
+    ]
     texts = [notice.message for notice in notices if notice.code not in ("one_class", "one_value")]
     if standing.failure is not None:
         texts.insert(0, str(standing.failure))

@@ -1,7 +1,7 @@
 """The input as it was opened: every row of data, its label, and a key that follows it."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -103,6 +103,13 @@ class RowKeys:
             f"{hashlib.blake2b(text.encode(), digest_size=_KEY_BYTES).hexdigest()}-{copy}"
             for text, copy in self._rows[rows].iter_rows()
         ]
+
+    def twins(self, key: str) -> Iterator[int]:
+        """The rows that are identical to the one with this key."""
+        digest, copy = key.partition("-")[0], 0
+        while (row := self.rows_by_key.get(f"{digest}-{copy}")) is not None:
+            yield row
+            copy += 1
 
     @cached_property
     def rows_by_key(self) -> dict[str, int]:

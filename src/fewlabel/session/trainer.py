@@ -64,7 +64,7 @@ class Trainer:
         self._opening = np.empty(0, dtype=int)
         self._changed = threading.Condition()
         self._request: Request | None = None
-        self._is_stopped = False
+        self.is_stopped = False
         threading.Thread(target=self._work, daemon=True).start()
 
     def request(self, request: Request) -> None:
@@ -74,7 +74,7 @@ class Trainer:
 
     def stop(self) -> None:
         with self._changed:
-            self._is_stopped = True
+            self.is_stopped = True
             self._changed.notify()
 
     def _work(self) -> None:
@@ -92,9 +92,9 @@ class Trainer:
 
     def _next_request(self) -> Request | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._request or self._is_stopped)
+            self._changed.wait_for(lambda: self._request or self.is_stopped)
             request, self._request = self._request, None
-            return None if self._is_stopped else request
+            return None if self.is_stopped else request
 
     def _learn(self, request: Request) -> Standing:
         options, learner = self._sheet.options, self._learner or self._start()

@@ -7,7 +7,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,6 +56,27 @@ class StoredStep:
     answers: list[StoredAnswer]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What is stored about one label column, beside its steps.
+
+    Attributes
+    ----------
+    key_columns : those by which an answer finds its row
+    goal : the accuracy that is wanted
+    shown : the columns on the card
+    chosen : the options that were chosen on the page
+    curve : the number of labels, the estimate and its two ends, after each update
+    """
+
+    task: str | None = None
+    key_columns: list[str] = field(default_factory=list)
+    goal: float | None = None
+    shown: list[str] = field(default_factory=list)
+    chosen: dict[str, Any] = field(default_factory=dict)
+    curve: list[list[float]] = field(default_factory=list)
+
+
 def answer_path(table: Path) -> Path:
     return table.with_name(f"{table.name}.answers.sqlite")
 
@@ -102,15 +123,15 @@ class AnswerFile:
         if is_empty:
             self.path.unlink(missing_ok=True)
 
-    def label_columns(self) -> dict[tuple[str, str], dict[str, Any]]:
+    def label_columns(self) -> dict[tuple[str, str], Settings]:
         """The settings of each sheet and label column that was worked on, from the first."""
         rows = self._connection.execute(
             "SELECT sheet, label, settings FROM label_columns ORDER BY id"
         )
-        return {(sheet, label): json.loads(settings) for sheet, label, settings in rows}
+        return {(sheet, label): Settings(**json.loads(text)) for sheet, label, text in rows}
 
-    def save_settings(self, sheet: str, label: str, settings: dict[str, Any]) -> None:
-        values = json.dumps(settings), sheet, label
+    def save_settings(self, sheet: str, label: str, settings: Settings) -> None:
+        values = json.dumps(asdict(settings)), sheet, label
         with self._committing() as connection:
             update = "UPDATE label_columns SET settings = ? WHERE sheet = ? AND label = ?"
             if not connection.execute(update, values).rowcount:

@@ -7,8 +7,11 @@ const MOST_WITH_KEYS = 9;
 const MOST_LISTED = 9;
 const LONG_NAME = 16;
 
-/** `answer` takes the label. The controls are drawn anew for each row, and for each keystroke. */
-export function classControls(answer) {
+/**
+ * `answer` takes the label, and `firstAmount` a number that shows the column to hold no classes.
+ * The controls are drawn anew for each row, and for each keystroke.
+ */
+export function classControls(answer, firstAmount) {
   const input = h("input", { type: "text", id: "answer", autocomplete: "off", maxlength: 200 });
   const list = h("div", { class: "choices", role: "group", "aria-label": _("Classes") });
   const more = h("p", { class: "hint" });
@@ -19,7 +22,10 @@ export function classControls(answer) {
   let active = -1;
 
   const areDigits = () => classes.every((name) => /^\d$/.test(name));
-  const hasKeys = () => classes.length > 0 && (classes.length <= MOST_WITH_KEYS || areDigits());
+  const areFew = () => classes.length <= MOST_WITH_KEYS;
+  // Where a name such as "1 star" starts with a digit, a digit may be the start of typing it.
+  const areWords = () => !classes.some((name) => /^-?\d/.test(name));
+  const hasKeys = () => classes.length > 0 && ((areFew() && areWords()) || areDigits());
   const keyOf = (name) => (areDigits() ? name : String(classes.indexOf(name) + 1));
 
   function matching(typed) {
@@ -31,7 +37,8 @@ export function classControls(answer) {
   }
 
   function choice(name, position) {
-    const isNew = !classes.includes(name);
+    let text = classes.includes(name) ? name : _("New class: {name}", { name });
+    if (typeof name === "number") text = _("An amount, not a class: {name}", { name });
     const shortcut = hasKeys() && !input.value && keyOf(name);
     const key = shortcut || (position === active && "↵");
     const attributes = { type: "button", "data-key": name, "data-active": position === active };
@@ -43,9 +50,18 @@ export function classControls(answer) {
         onclick: () => give(name),
       },
       key && h("kbd", { "aria-hidden": "true" }, key),
-      h("span", {}, isNew ? _("New class: {name}", { name }) : name),
+      h("span", {}, text),
       ranking.has(name) && h("small", {}, percent(ranking.get(name))),
     );
+  }
+
+  /** Among a few classes, what starts none of them is more likely new than a part of one. */
+  function withNew(listed, name) {
+    const amount = classes.length ? null : typedNumber(name);
+    if (amount !== null) return /^\d$/.test(name) ? [name, amount] : [amount, name];
+    const begun = listed.filter((one) => folded(one).startsWith(folded(name)));
+    if (!areFew()) return [...listed, name];
+    return [...begun, name, ...listed.filter((one) => !begun.includes(one))];
   }
 
   function offer(step = 0) {
@@ -53,7 +69,7 @@ export function classControls(answer) {
     const found = matching(typed);
     const isNew = typed && !classes.some((name) => folded(name) === typed);
     const listed = hasKeys() ? found : found.slice(0, MOST_LISTED);
-    offered = isNew ? [...listed, input.value.trim()] : listed;
+    offered = isNew ? withNew(listed, input.value.trim()) : listed;
     list.dataset.long = classes.some((name) => name.length > LONG_NAME);
     const hasLeader = typed || (!hasKeys() && ranking.size > 0);
     if (step) active = (Math.max(active + step, -1) + offered.length) % offered.length;
@@ -64,7 +80,7 @@ export function classControls(answer) {
 
   function give(name) {
     input.value = "";
-    answer(name);
+    (typeof name === "number" ? firstAmount : answer)(name);
   }
 
   function submit() {
@@ -95,11 +111,11 @@ export function classControls(answer) {
       offer();
     },
     focus: () => (hasKeys() ? input.blur() : input.focus()),
-    /** Whether a key outside any field was used up. A letter goes on into the field. */
+    /** Whether a key outside any field was used up. Any other goes on into the field. */
     press(key) {
       const name = hasKeys() && classes.find((one) => keyOf(one) === key);
       if (name) give(name);
-      else if (/^[\p{L}/]$/u.test(key)) input.focus();
+      else if (/^[\p{L}\d/]$/u.test(key)) input.focus();
       return Boolean(name) || key === "/";
     },
   };

@@ -75,7 +75,7 @@ export function finishScreen() {
     for (const { button } of offers)
       button.disabled = labeling.n_labels === 0 || state.pending.length > 0;
     kept.textContent = labeling.n_labels
-      ? _("Your input is unchanged. The answers stay in {path}, so you can come back.", {
+      ? _("We never write to your input. The answers stay in {path}, so you can come back.", {
           path: labeling.answer_file,
         })
       : _("There is nothing to download until a row has a label.");

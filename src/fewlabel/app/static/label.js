@@ -11,6 +11,7 @@ export function labelScreen() {
     start: _("A typical row"),
     uncertain: _("The model is unsure of it"),
     random: _("Drawn at random, to check the accuracy"),
+    skipped: _("Skipped earlier"),
   };
   const heading = h("h2", { id: "row" });
   const menu = columnMenu();
@@ -41,7 +42,9 @@ export function labelScreen() {
     h("section", {}, h("h2", {}, _("Recent answers")), recent),
   );
   let controls;
+  let hasClasses;
   let question = null;
+  let undoing = null;
 
   function answer(label) {
     settle("answer", { label });
@@ -51,20 +54,23 @@ export function labelScreen() {
     settle("skip", {});
   }
 
-  function settle(action, fields) {
+  async function settle(action, fields) {
+    if (undoing) await undoing; // a key right after an undo is meant for the row that comes back
     if (!question || !isReachable()) return;
     const { row, kind } = question;
     question = null;
     change(action, { row, kind, ...fields });
   }
 
-  async function undo() {
+  function undo() {
     if (!isReachable()) return;
-    const reply = await change("undo");
-    if (reply?.again) {
+    const undone = change("undo").then((reply) => {
+      if (undoing === undone) undoing = null;
+      if (!reply?.again) return;
       question = reply.again;
       draw(state.view.labeling);
-    }
+    });
+    undoing = undone;
   }
 
   function nextQuestion(labeling) {
@@ -101,7 +107,11 @@ export function labelScreen() {
     const { labeling } = state.view;
     const item = (step) => {
       if (step.row === undefined) return h("li", {}, h("span", { class: "hint" }, step.text));
-      const save = (label) => change("answer", { row: step.row, label });
+      const save = (label) => {
+        change("answer", { row: step.row, label });
+        document.activeElement.blur(); // or the next keys would change this row again
+        controls.focus();
+      };
       const number = h("span", { class: "hint" }, count(step.number));
       return h(
         "li",
@@ -120,9 +130,12 @@ export function labelScreen() {
   });
 
   function draw(labeling, isNew = false) {
-    if (!controls) {
-      controls = (labeling.has_classes ? classControls : numberControls)(answer);
+    if (hasClasses !== labeling.has_classes) {
+      hasClasses = labeling.has_classes;
+      const firstAmount = (label) => settle("first-amount", { label });
+      controls = hasClasses ? classControls(answer, firstAmount) : numberControls(answer);
       fill(answering, controls.element);
+      drawnRow = null;
     }
     const isAnswered = (row) =>
       labeling.answered_row === row ||
@@ -133,7 +146,7 @@ export function labelScreen() {
 
     const names = labeling.classes.map(({ name }) => name);
     drawCard(question, labeling.columns, labeling.shown, !question && state.pending.length > 0);
-    drawControls(names, question);
+    drawControls(names, question, hasClasses);
     drawRecent(labeling.recent, names);
     menu.draw(labeling.columns, labeling.shown);
     undoButton.disabled = !isReachable() || !(labeling.recent.length || state.pending.length);

@@ -4,7 +4,7 @@ import { classesScreen } from "./classes.js";
 import { fill, h, onChange } from "./dom.js";
 import { finishScreen } from "./finish.js";
 import { labelScreen } from "./label.js";
-import { follow, isReachable, request, state, update } from "./server.js";
+import { change, follow, isReachable, request, state, update } from "./server.js";
 import { standingPanel } from "./standing.js";
 import { startScreen } from "./start.js";
 import { tableScreen } from "./table.js";
@@ -33,9 +33,10 @@ fill(
   body,
 );
 
-const drawHeader = onChange((file, label, names, current) => {
+const drawHeader = onChange((file, label, names, current, canLeave) => {
   document.title = `${label} · ${file} · fewlabel`;
-  fill(subject, h("strong", {}, label), ` · ${file}`);
+  const leave = h("button", { type: "button", onclick: () => change("leave") }, _("Change"));
+  fill(subject, h("strong", {}, label), ` · ${file} `, canLeave && leave);
   const link = (name) => {
     const attributes = {
       href: `#${name}`,
@@ -72,12 +73,13 @@ function show(screen) {
 function draw() {
   const { labeling } = state.view;
   drawBanner(state.lost, state.unstored, state.refusal, state.pending.length > 0);
+  for (const part of [subject, navigation, saved, standing.element]) part.hidden = !labeling;
   if (state.view.start) show(start);
   if (!labeling) return;
 
   const names = Object.keys(screens).filter((name) => name !== "classes" || labeling.has_classes);
   const current = names.find((name) => location.hash === `#${name}`) ?? "label";
-  drawHeader(labeling.file, labeling.label, names, current);
+  drawHeader(labeling.file, labeling.label, names, current, labeling.can_leave);
   const unsaved = isReachable() ? _("Saving…") : _("Not saved");
   saved.textContent = state.pending.length ? unsaved : _("Saved");
   if (!standing.element.isConnected) body.append(standing.element);

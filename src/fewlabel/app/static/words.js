@@ -14,7 +14,11 @@ export function _(text, values = {}) {
 
 export const count = (number) => number.toLocaleString("en");
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
+/** Nearly all is not rounded up to all. */
+export function percent(share) {
+  const isNearlyAll = share >= 0.995 && share < 1;
+  return `${isNearlyAll ? Math.floor(1000 * share) / 10 : Math.round(100 * share)}%`;
+}
 
 export const amount = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 
