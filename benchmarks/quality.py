@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 from benchmarks import peers
@@ -11,10 +10,7 @@ from benchmarks.protocol import TABLES, TEXTS, arguments, draw, means, run, show
 from fewlabel import AutoClassifier
 from fewlabel.evaluation.audits import Audited, audit
 from fewlabel.evaluation.predictions import decide
-from fewlabel.features.embeddings import Embedding
 from fewlabel.metrics import calibration_error
-
-ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
 def alarms(model, case):
@@ -69,22 +65,8 @@ def balanced(folder, name, seed):
     return found
 
 
-def embedded(folder, name, seed):
-    case = draw(folder, name, seed, 385, n_rows=5_000)
-    model = AutoClassifier(embed=ENCODER, n_jobs=1).fit(case.X, case.y)
-    found = {"table": name} | honesty(model, case)
-    views = {
-        "embeddings": Embedding(ENCODER, tuple(case.X.columns))(case.X),
-        "TF-IDF": peers.tfidf(case.X.to_series()),
-    }
-    for view, X in views.items():
-        peer = LogisticRegression(C=100, max_iter=1000).fit(X[case.known], case.truth[case.known])
-        found[f"logistic on {view}"] = case.error(peer.predict(X))
-    return found
-
-
 def main():
-    options = arguments(__doc__, ["20", "500", "embed", "balanced"])
+    options = arguments(__doc__, ["20", "500", "balanced"])
 
     def each(trial, names):
         return run(
@@ -96,8 +78,6 @@ def main():
     for part in options.parts:
         if part.isdigit():
             versus_peers(options, TABLES, int(part))
-        elif part == "embed":
-            show("Embeddings, 385 labels", means(each(embedded, ["banking77"])))
         elif part == "balanced":
             show("A rare class, 300 labels", means(each(balanced, ["mammography"])))
 

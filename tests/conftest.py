@@ -5,13 +5,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from PIL import Image
 from sklearn.datasets import load_digits, make_moons
 from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 from fewlabel.cli import app
 from fewlabel.errors import InputError
-from fewlabel.features.embeddings import model_folder
+from fewlabel.features.encoders import find_encoder
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -99,7 +100,7 @@ def customers():
 def encoder_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("FEWLABEL_CACHE", str(tmp_path))
     try:
-        return model_folder("Xenova/all-MiniLM-L6-v2", download=True)
+        return find_encoder("Xenova/all-MiniLM-L6-v2").folder()
     except InputError:
         pytest.skip("The sentence encoder cannot be downloaded")
 
@@ -137,3 +138,50 @@ def fill(cli):
         return cli("fill", path, "--label", label, "--no-report", *words, **options)
 
     return run
+
+
+TOPICS = {
+    "billing": ["refund", "invoice", "charged", "price", "card", "payment", "receipt", "fee"],
+    "delivery": ["parcel", "courier", "late", "tracking", "shipped", "address", "box", "driver"],
+    "login": ["password", "account", "locked", "reset", "email", "code", "sign", "username"],
+}
+
+
+@pytest.fixture(scope="session")
+def tickets():
+    """Texts of three topics in shares of 3 : 2 : 1, each with a few of its topic's words."""
+    rng = np.random.default_rng(0)
+    truth = rng.choice(list(TOPICS), 360, p=[1 / 2, 1 / 3, 1 / 6])
+    common = ["please", "help", "the", "today", "my", "again", "with", "order"]
+    words = ([*rng.choice(TOPICS[topic], 3), *rng.choice(common, 4)] for topic in truth)
+    return pl.DataFrame({"text": [" ".join(rng.permutation(w)) for w in words], "truth": truth})
+
+
+@pytest.fixture(scope="session")
+def image_model(tmp_path_factory):
+    """A tiny DINOv2 with random weights, which still tells colors apart."""
+    pytest.importorskip("sentence_transformers")
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("tiny_dino")
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 28}
+    config = transformers.Dinov2Config(**sizes, initializer_range=0.2)
+    transformers.Dinov2Model(config).save_pretrained(folder)
+    settings = {"size": {"shortest_edge": 28}, "crop_size": {"height": 28, "width": 28}}
+    settings["image_processor_type"] = "BitImageProcessor"
+    (folder / "preprocessor_config.json").write_text(json.dumps(settings))
+    return folder
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """A folder of noisy red and blue images, of which six of each are sorted into subfolders."""
+    rng, folder = np.random.default_rng(0), tmp_path / "photos"
+    for number in range(40):
+        name, color = [("red", (200, 40, 40)), ("blue", (40, 40, 200))][number % 2]
+        pixels = (color + rng.normal(0, 20, (30, 40, 3))).clip(0, 255).astype(np.uint8)
+        (place := folder / (name if number < 12 else "")).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(place / f"{number:02}.png")
+    return folder

@@ -171,6 +171,29 @@ def test_typed_answers_land_on_their_rows_whatever_they_start_with(label, visit,
     assert recent()[-5:] == ["urgent", "urgent", "3 stars", "1 star", "1 star"]
 
 
+def test_images_are_shown_and_keywords_predict_before_any_label(
+    label, visit, tickets, photos, tmp_path
+):
+    page = visit(server := label(photos, "--embed", tmp_path))  # no model, but the rows still show
+    page.locator("#begin").click()
+    shown_row(page)
+    expect(page.locator(".cells img")).to_have_js_property("naturalWidth", 40)
+    server.end()
+
+    tickets.drop("truth").write_csv(tmp_path / "t.csv")
+    (tmp_path / "c.csv").write_text("class,keywords\nbilling,refund\ndelivery,parcel\nlogin,\n")
+    page = visit(label("t.csv", "--label", "topic", "--classes", "c.csv"))
+    page.get_by_role("link", name="Classes").click()
+    page.get_by_label("Keywords of login").fill("password; locked")
+    page.keyboard.press("Tab")
+    counts = [str((tickets["truth"] == name).sum()) for name in ("billing", "delivery", "login")]
+    expect(page.locator("aside tbody td:nth-of-type(2)")).to_have_text(counts)
+    page.get_by_role("link", name="Finish").click()
+    with page.expect_download() as download:
+        page.locator("#download-classes").click()
+    assert pl.read_csv(download.value.path())["keywords"][2] == "password; locked;"
+
+
 def test_the_demo_needs_no_data(label, visit):
     page = visit(label("--demo"))
     shown_row(page)

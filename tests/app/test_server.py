@@ -11,6 +11,7 @@ from fewlabel.app.routes import MOST_UPLOAD_BYTES
 ROUTES = [
     *(("GET", path) for path in ("/", "/static/main.js", "/api/view", "/api/phrases", "/nothing")),
     *(("POST", f"/api/{path}") for path in ("upload", "download/table", "do/undo")),
+    ("GET", "/api/image/0"),
 ]
 
 

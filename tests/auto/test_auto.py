@@ -32,7 +32,8 @@ def test_threads_do_not_change_the_result(fitted, digits):
 
 
 def test_notebook_shows_the_estimate(fitted):
-    assert f"{fitted.accuracy_:.1%}" in fitted._repr_mimebundle_()["text/html"]
+    score, page = fitted.accuracy_, fitted._repr_mimebundle_()["text/html"]
+    assert f"{score.estimate:.1%} (95% interval {score.low:.1%}" in page
 
 
 def test_random_labels_are_not_reported_as_learnable():

@@ -14,7 +14,7 @@ CLASSES, NUMBERS = fl.AutoClassifier.task, fl.AutoRegressor.task
 
 def design(n, trusts_model=True, n_blanks=3_000):
     nobody = np.zeros(n, dtype=bool)
-    return Design(np.ones(n), nobody, nobody, n_blanks, trusts_model)
+    return Design(np.ones(n), nobody, nobody, n_blanks, np.zeros(1), trusts_model)
 
 
 def simulate(rng, n, overconfidence=0.0, **options):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -9,8 +11,10 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics.pairwise import rbf_kernel
 
 import fewlabel as fl
+from fewlabel.auto.class_list import read_class_list
 from fewlabel.auto.forest import fit_forest
 from fewlabel.auto.held_out import MemberScores
+from fewlabel.auto.hints import with_hints
 from fewlabel.auto.kernel_ridge import RIDGES, fit_kernel_ridge
 from fewlabel.auto.label_set import LabelSet, origins_of
 from fewlabel.auto.operations import HalfRanks, distances
@@ -124,13 +128,17 @@ def test_the_forest_errs_out_of_bag_as_scikit_learns_does():
 @pytest.mark.parametrize("task", [fl.AutoClassifier.task, fl.AutoRegressor.task])
 def test_no_member_sees_the_label_that_it_is_scored_on(customers, task, cv):
     X = customers.select("spend", "plan", note=pl.format("paid {} as {} 好", "share", "plan"))
+    X = X.with_columns(vector=pl.Series(np.random.default_rng(0).normal(size=(240, 5))))
     prepared = Prepared.of(X, Preparation(roles={"note": "text"}))
+    listed = read_class_list({0: {"keywords": "monthly"}, 1: {"keywords": "yearly"}})
     values = np.where(np.arange(240) < 45, customers["truth"].to_numpy() == "stays", np.nan)
     labels = label_set(values, task)
     validation = Validation.of(prepared, labels, Splitting(cv))
     values[validation.tested[0]] = 1 - values[validation.tested[0]]
     flipped = label_set(values, task)
-    for member in choose_members(prepared, labels, None):
+    _, hints = with_hints(prepared, replace(labels, listed=listed))
+    assert hints or task.name == "regression"
+    for member in choose_members(prepared, labels, hints, None):
         view = prepared.views[member.view]
         before, after = (
             validation.held_out(member, member.fit(view, given), view, given)

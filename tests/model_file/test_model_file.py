@@ -32,6 +32,18 @@ def test_format_1_with_an_encoder_still_predicts_the_same():
     np.testing.assert_allclose(found, expected["probabilities"], atol=1e-4)
 
 
+@pytest.mark.parametrize("name", ["listed", "novel", "onnx", "torch", "images"])
+def test_format_2_with_lists_vectors_and_encoders_still_predicts_the_same(name, monkeypatch):
+    expected = json.loads((FORMAT_2 / "knowledge.json").read_text())[name]
+    model = fl.load(FORMAT_2 / f"{name}.fewlabel")
+    if is_on_torch := name in ("torch", "images"):  # whose precision depends on the processor
+        pytest.importorskip("sentence_transformers")
+    model.model_ = model.model_.with_encoder("auto")
+    monkeypatch.chdir(FORMAT_2)
+    found = model.predict_proba(pl.DataFrame(expected["rows"]))
+    np.testing.assert_allclose(found, expected["probabilities"], atol=0.03 if is_on_torch else 1e-4)
+
+
 def test_the_stored_files_use_every_kind_of_record():
     files = FORMAT_1.parent.glob("format_*/*.fewlabel")
     text = "".join(zipfile.Path(path, "model.json").read_text() for path in files)

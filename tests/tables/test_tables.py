@@ -94,7 +94,12 @@ def test_a_nul_in_a_cell_is_kept(tmp_path):
 
 @pytest.mark.parametrize(
     "texts",
-    [["win cash now, call us", "see you at lunch"], ["a b; c", "d e f g", "h", "i j", "k | l"]],
+    [
+        ["win cash now, call us", "see you at lunch"],
+        ["a b; c", "d e f g", "h", "i j", "k | l"],
+        ["red wine", "white wine", "rye bread"] * 9,
+        ["very good food", "very slow service"] * 9,
+    ],
 )
 def test_one_column_of_text_is_one_column(tmp_path, texts):
     pl.DataFrame({"text": texts}).write_csv(tmp_path / "t.csv")

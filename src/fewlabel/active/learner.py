@@ -9,6 +9,8 @@ import numpy as np
 from sklearn.utils.validation import check_consistent_length
 
 from fewlabel.auto import AutoEstimator, Progress, Questions, estimator_for
+from fewlabel.auto.class_list import read_class_list
+from fewlabel.auto.hints import with_hints
 from fewlabel.auto.label_set import LabelSet, Origin, origins_of
 from fewlabel.auto.prepared import no_progress
 from fewlabel.auto.questions import opening_questions
@@ -85,7 +87,8 @@ class ActiveLearner:
         check_consistent_length(self._preparer.table, given)
         marker = blank_marker(self._unfitted)
         classes, values = self._unfitted.task.read(given, marker)
-        self.labels = LabelSet(self._unfitted.task, classes, values, origins_of(picked, n_rows))
+        origins, listed = origins_of(picked, n_rows), self._unfitted.class_list()
+        self.labels = LabelSet(self._unfitted.task, classes, values, origins, listed)
         self._given = given.astype(object)
         self._given[~self.labels.known] = None
         self._was_labeled = self.labels.known.copy()
@@ -104,7 +107,7 @@ class ActiveLearner:
         for later ones, come back only when no others are left.
         """
         questions: Questions
-        if self.labels.known.any():
+        if self.can_update():
             questions = self.update().fit_.ask(n, self._skipped, random_only=random_only)
         else:
             prepared = self._preparer.prepare(self.labels, self._progress)
@@ -158,13 +161,27 @@ class ActiveLearner:
         given = as_vector(y).astype(object)
         check_consistent_length(self._given, given)
         classes, values = self.labels.task.read(given, None)
-        self.labels = LabelSet(self.labels.task, classes, values, origins_of(picked, len(given)))
+        origins = origins_of(picked, len(given))
+        self.labels = replace(self.labels, classes=classes, values=values, origins=origins)
         given[~self.labels.known] = None
         self._given, self._was_labeled = given, self.labels.known.copy()
         self._skipped, self._model = set(skipped), None
 
+    def list_classes(self, classes: Data) -> None:
+        """Replace the list of classes, which is as for `AutoClassifier`."""
+        listed = read_class_list(classes)
+        self._unfitted.set_params(classes=listed)
+        self.labels, self._model = replace(self.labels, listed=listed), None
+
+    def can_update(self) -> bool:
+        """Whether there is a label, or a class list that says something of these rows."""
+        if self.labels.known.any():
+            return True
+        prepared = self._preparer.prepare(self.labels, self._progress)
+        return self._unfitted.estimator is None and with_hints(prepared, self.labels)[1] is not None
+
     def update(self) -> Any:
-        """An `AutoClassifier` or `AutoRegressor` for the labels so far, of which it needs one.
+        """An `AutoClassifier` or `AutoRegressor` for the labels so far, if it `can_update`.
 
         Later answers leave it alone.
         """

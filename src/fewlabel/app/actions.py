@@ -69,6 +69,7 @@ ACTIONS: dict[str, Callable[..., object]] = {
     "label-found": _label_found,
     "add-class": _then_view(lambda desk, name: desk.labeling.add_classes([name])),
     "rename-class": _then_view(lambda desk, name, to: desk.labeling.rename_class(name, to)),
+    "describe-class": _then_view(lambda desk, **fields: desk.labeling.describe_class(**fields)),
     "delete-class": _then_view(lambda desk, name: desk.labeling.delete_class(name)),
     "goal": _then_view(lambda desk, accuracy: desk.labeling.set_goal(accuracy)),
     "show": _then_view(lambda desk, columns: desk.labeling.show_columns(columns)),

@@ -21,6 +21,7 @@ from fewlabel.errors import InputError
 from fewlabel.messages import Message, _, current_voice, printable
 from fewlabel.session.desk import Desk
 from fewlabel.session.download import KINDS, download
+from fewlabel.session.pictures import picture
 
 STATIC = Path(__file__).with_name("static")
 MOST_UPLOAD_BYTES, _MOST_ACTION_BYTES = 200_000_000, 2_000_000
@@ -68,11 +69,17 @@ def application(desk: Desk, access: Access, is_ending: Callable[[], bool]) -> St
         disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
         return Response(data, 200, {"Content-Disposition": disposition}, "application/octet-stream")
 
+    def image(request: Request) -> Response:
+        row, is_small = request.path_params["row"], "small" in request.query_params
+        data = picture(desk.labeling.sheet, row, is_small=is_small)
+        return Response(data, media_type="image/jpeg") if data else Response(status_code=404)
+
     routes = [
         Route("/", page),
         Route("/static/{name}", _own_file),
         Route("/api/phrases", _phrases),
         Route("/api/view", view),
+        Route("/api/image/{row:int}", image),
         Route("/api/upload", upload, methods=["POST"]),
         Route("/api/download/{kind}", result, methods=["POST"]),
         Route("/api/do/{name}", act, methods=["POST"]),

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 from fewlabel.auto.evidence import FEWEST_BLANKS, Design
 from fewlabel.auto.held_out import HeldOut, MemberScores
 from fewlabel.auto.label_set import LabelSet, Origin
+from fewlabel.auto.model import hedged
 from fewlabel.auto.task import FittedBlend, Task
 from fewlabel.core import Array
 from fewlabel.metrics import Interval
@@ -17,6 +18,7 @@ from fewlabel.metrics.intervals import effective_size
 Verdict: TypeAlias = Literal["yes", "unclear", "no"]
 
 _ONE_SIDED_LEVEL = 0.95
+_UNTESTED = 0.5  # a row of a class that only the class list has is half as doubtful as a novel one
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,14 @@ class Assessment:
         labels_only: Array,
         is_single_method: bool,
         n_blanks: int,
+        novelty: Array,
         trusts_model: bool,
     ) -> Self:
         """Blend all members, and those under the mask ``labels_only``, and compare the two.
 
         The second takes over where blank rows clearly hurt. A single method is the last member,
-        and is always delivered. ``rows`` are the prepared rows' positions in the whole table.
+        and is always delivered. ``rows`` are the prepared rows' positions in the whole table,
+        and ``novelty`` is that of the sample of blank rows.
         """
         task, tested = labels.task, labels.take(scores.tested)
         is_for_blanks = n_blanks >= FEWEST_BLANKS
@@ -65,12 +69,13 @@ class Assessment:
         def judge(members: Array) -> Judged:
             own_scores = scores.of_members(members)
             fitted = task.fit_blend(own_scores, labels)
-            on_blanks = fitted.blend(own_scores.on_blanks)
+            on_blanks = hedged(fitted.blend(own_scores.on_blanks), novelty)
             design = Design(
                 fitted.row_weights,
                 tested.is_asked,
                 tested.came_as(Origin.CHOSEN, Origin.ACCEPTED),
                 n_blanks=n_blanks if is_for_blanks else np.inf,
+                novelty=novelty + _UNTESTED * _of_unlabeled_classes(on_blanks, labels),
                 trusts_model=trusts_model and is_for_blanks and task.expects_losses,
             )
             score = None
@@ -85,7 +90,7 @@ class Assessment:
             all_members = np.arange(len(labels_only))
             delivered = judge(all_members[-1:] if is_single_method else all_members)
             helped = _verdict(task, delivered, baseline, tested.values)
-        if helped == "no" and not is_single_method:
+        if helped == "no" and not (is_single_method or labels.unlabeled_classes):
             delivered = baseline
 
         fitted = delivered.fitted
@@ -98,6 +103,11 @@ class Assessment:
             fitted.row_weights,
         )
         return cls(delivered, baseline, held_out, helped)
+
+
+def _of_unlabeled_classes(predictions: Array, labels: LabelSet) -> Array | float:
+    unlabeled = list(labels.unlabeled_classes)
+    return predictions[:, unlabeled].sum(axis=1) if unlabeled else 0.0
 
 
 def _verdict(task: Task, full: Judged, baseline: Judged, truth: Array) -> Verdict:

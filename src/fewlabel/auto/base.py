@@ -1,7 +1,11 @@
 """What `AutoClassifier` and `AutoRegressor` share: scikit-learn's interface around a `Fit`."""
 
+import os
+import warnings
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import ClassVar, Self
 
@@ -14,9 +18,11 @@ from sklearn.utils import Tags, check_random_state, estimator_html_repr
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from fewlabel.auto.assessment import Assessment
+from fewlabel.auto.class_list import ClassList
 from fewlabel.auto.fitting import Fit
+from fewlabel.auto.hints import with_hints
 from fewlabel.auto.label_set import LabelSet, origins_of
-from fewlabel.auto.model import Model
+from fewlabel.auto.model import NOVELTY, Model
 from fewlabel.auto.notebook import summary_html
 from fewlabel.auto.prepared import Preparation, Progress, Table, no_progress
 from fewlabel.auto.preparer import Preparer
@@ -29,6 +35,7 @@ from fewlabel.core.blanks import as_vector
 from fewlabel.errors import InputError
 from fewlabel.features.encoder import read_table
 from fewlabel.features.frame import as_text
+from fewlabel.features.unreadable import UNREADABLE
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
@@ -45,6 +52,7 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         decimal: str | None = None,
         day_first: bool | None = None,
         embed: str | None = None,
+        image_folder: str | os.PathLike[str] | None = None,
         cv: int | BaseCrossValidator | None = None,
         max_unlabeled: int | None = 50_000,
         random_state: Seed = 0,
@@ -56,6 +64,7 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         self.decimal = decimal
         self.day_first = day_first
         self.embed = embed
+        self.image_folder = image_folder
         self.cv = cv
         self.max_unlabeled = max_unlabeled
         self.random_state = random_state
@@ -87,7 +96,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         """
         preparer, splitting = self.take_table(X, y, groups, times)
         classes, values = self.task.read(y, blank_marker(self))
-        labels = LabelSet(self.task, classes, values, origins_of(picked, len(values)))
+        labels = LabelSet(
+            self.task, classes, values, origins_of(picked, len(values)), self.class_list()
+        )
         return self.take_labels(preparer, labels, splitting, progress or no_progress)
 
     def take_table(self, X: Data, y: Data, groups: Data, times: Data) -> tuple[Preparer, Splitting]:
@@ -102,6 +113,7 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
             decimal=self.decimal,
             day_first=self.day_first,
             embed=self.embed,
+            image_folder=os.fspath(self.image_folder or ""),
             seed=self._seed(),
             n_jobs=self.n_jobs,
         )
@@ -112,19 +124,26 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """The second half of `fit`, which `ActiveLearner` does for every update."""
         check_consistent_length(preparer.table, labels.values)
-        if not labels.known.any():
+        if not (labels.known.any() or labels.listed):
             raise InputError(Message("no_labels"))
         prepared = preparer.prepare(labels, progress)
-        n_blanks = int((~labels.known).sum())
-        fit = Fit.of(
-            prepared, labels.take(prepared.rows), splitting, self.estimator, progress, n_blanks
-        )
+        labels, hints = labels.on_rows_only(prepared.rows), None
+        if self.estimator is None:
+            labels, hints = with_hints(prepared, labels)
+        if not (labels.known.any() or hints):
+            raise InputError(
+                Message("no_labels_nor_hints") if labels.listed else Message("no_labels")
+            )
+        n_blanks, learned = int((~labels.known).sum()), labels.take(prepared.rows)
+        fit = Fit.of(prepared, learned, hints, splitting, self.estimator, progress, n_blanks)
         self.fit_ = fit
         self.model_: Model = fit.model
         self.profile_ = prepared.profile
         self.columns_ = prepared.roles
         self.notices_ = [
-            *prepared.notices,
+            *(notice for notice in prepared.notices if notice.code != UNREADABLE),
+            *fit.model.unreadable(preparer.table, self.n_jobs).notices(),  # also of other rows
+            *fit.notices,
             *fit.validation.notices,
             *fit.assessment.delivered.fitted.notices,
         ]
@@ -134,7 +153,12 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         self.unlabeled_helped_ = fit.assessment.unlabeled_helped
         self.rows_, self.coordinates_ = prepared.rows, fit.coordinates
         self.twins_ = prepared.duplicates.ids
-        self.training_predictions_ = self._predict_training_rows(preparer.table)
+        self.training_predictions_ = self._on_training_rows(
+            preparer.table, fit.predictions, fit.model.predict
+        )
+        self.novelty_ = self._on_training_rows(
+            preparer.table, fit.novelty, partial(fit.model.measure, NOVELTY)
+        )
         self._set_results(labels, fit.assessment, self.training_predictions_)
         return self
 
@@ -160,6 +184,10 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         """
         return self.fit_.learning_curve()
 
+    def class_list(self) -> ClassList:
+        """What the user has said of the classes; nothing for numbers."""
+        return ()
+
     def class_names(self) -> list[str]:
         """The classes as a table spells them; none for numbers."""
         return as_text(pl.Series(getattr(self, "classes_", []))).to_list()
@@ -177,18 +205,31 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
             return sparse.csr_array(checked)
         return read_table(self, X.toarray() if sparse.issparse(X) else X, reset=reset)
 
-    def _predict_training_rows(self, table: Table) -> Array:
-        """The fit has predicted the prepared rows. The others go through the model as new ones."""
-        predictions = np.empty((table.shape[0], *self.fit_.predictions.shape[1:]))
-        predictions[self.rows_] = self.fit_.predictions
+    def _on_training_rows(
+        self, table: Table, prepared: Array, compute: Callable[[Table, int | None], Array]
+    ) -> Array:
+        """The fit has the values of the prepared rows. The others are computed as new ones."""
+        values = np.empty((table.shape[0], *prepared.shape[1:]))
+        values[self.rows_] = prepared
         others = np.delete(np.arange(table.shape[0]), self.rows_)
         if others.size:
-            predictions[others] = self.model_.predict(table[others], self.n_jobs)
-        return predictions
+            values[others] = compute(table[others], self.n_jobs)
+        return values
 
     def _predict(self, X: Data) -> Array:
+        model, table = self._model_and_rows(X)
+        return model.predict(table, self.n_jobs)
+
+    def _model_and_rows(self, X: Data) -> tuple[Model, Table]:
+        """The model that reads images from ``image_folder``, and new rows that it can predict."""
         check_is_fitted(self, "model_")
-        return self.model_.predict(self._read(X, reset=False), self.n_jobs)
+        model, table = self.model_, self._read(X, reset=False)
+        if model.encoding and (image := model.encoding.image):
+            image = replace(image, folder=os.fspath(self.image_folder or ""))
+            model = replace(model, encoding=model.encoding.with_image(image))
+            for notice in model.unreadable(table, self.n_jobs).notices():
+                warnings.warn(notice.message, stacklevel=4)
+        return model, table
 
     def _repr_html_(self) -> str:
         return summary_html(self) if hasattr(self, "model_") else str(estimator_html_repr(self))

@@ -23,12 +23,17 @@ _LEAST_PROBABILITY = 1e-12
 
 @dataclass(frozen=True)
 class ClassBlend:
-    """``softmax(final · log Σ_m weights_m softmax(sharpness_m · scores_m) + offsets)``."""
+    """``softmax(final · log Σ_m weights_m softmax(sharpness_m · scores_m) + offsets)``.
+
+    The ``unlabeled_classes`` are known to the first member alone, so it gives their probabilities,
+    and the others share what is left.
+    """
 
     weights: Array
     sharpness: Array
     final: float
     offsets: Array
+    unlabeled_classes: tuple[int, ...] = ()
 
     @classmethod
     def fit(cls, scores: Array, codes: Array, priors: Array, spreads: Array) -> Self:
@@ -52,6 +57,11 @@ class ClassBlend:
         """The log of the weighted mean of the members' probabilities."""
         probabilities = _softmax_by_class(scores, self.sharpness)
         mean = np.einsum("m,mkn->kn", self.weights, probabilities)
+        if unlabeled := list(self.unlabeled_classes):
+            mean[unlabeled] = 0
+            left = np.maximum(1 - probabilities[0, unlabeled].sum(axis=0), 0)
+            mean *= left / (mean.sum(axis=0) + _LEAST_PROBABILITY)
+            mean[unlabeled] = probabilities[0, unlabeled]
         return np.asarray(np.log(mean + _LEAST_PROBABILITY).T)
 
     def calibrate(self, mixture: Array) -> Array:

@@ -19,7 +19,7 @@ class ClassShares:
 
     Attributes
     ----------
-    values : array of shape (n_classes,)
+    values : array of shape (n_classes,), without those that only the class list has
     n_labels : how many labels stand behind them
     looseness : from 0 to 1, how far the blank rows should decide the shares instead, since the
         given labels may be so many of each class
@@ -31,6 +31,7 @@ class ClassShares:
 
     @classmethod
     def of(cls, labels: LabelSet) -> Self:
+        labels = labels.with_classes(labels.is_labeled_class)
         n_classes = len(labels.classes)
         if n_classes < 2:
             return cls(np.ones(n_classes), n_labels=0, looseness=0)

@@ -1,12 +1,20 @@
 """The default classifier."""
 
+import os
+from collections.abc import Mapping
+
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import BaseCrossValidator
 
 from fewlabel.auto.assessment import Assessment
 from fewlabel.auto.base import AutoEstimator
+from fewlabel.auto.class_list import ClassList, read_class_list
 from fewlabel.auto.classification import Classification
 from fewlabel.auto.label_set import LabelSet
-from fewlabel.core import Array, Data, Labels, SemiSupervisedClassifier
+from fewlabel.auto.model import NOVEL_FROM, NOVELTY
+from fewlabel.auto.novelty import wary_of_remote
+from fewlabel.core import Array, Data, Labels, Seed, SemiSupervisedClassifier
 from fewlabel.metrics import Interval
 
 
@@ -26,10 +34,17 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     ----------
     estimator : classifier, default=None
         One method to use in place of the blend, with the same calibration and estimate.
+    classes : list, dict or dataframe, default=None
+        The classes: their names, a dict from each name to a description, or a frame with the
+        column ``class`` and perhaps ``description`` and ``keywords``. These are weighed by how
+        well they do on the labels. With them, ``y`` may be all blank.
     roles, decimal, day_first
-        As for `TableEncoder`.
+        As for `TableEncoder`. One column of paths may have the role ``"image"``.
     embed : str, default=None
-        A Hugging Face name or a folder with an ONNX sentence encoder, for the text columns.
+        The encoder for the text columns, or else for the images: ``"auto"``, a Hugging Face name
+        or a folder.
+    image_folder : path, default=None
+        Where the paths of images start from. None is the working folder.
     cv : int or splitter, default=None
         None makes 10 folds, 5 above 60 labels and 3 above 5,000, and lets the members that can
         leave out one row at a time.
@@ -53,6 +68,9 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     unlabeled_helped_ : {"yes", "unclear", "no"}
     class_prior_ : array of shape (n_classes,)
         The estimated class shares.
+    novelty_ : array of shape (n_rows,)
+        Each training row's chance of being of no labeled class. Its probabilities are so much
+        more even.
     weights_ : dict
         Each member's weight, by its ID.
     columns_ : dict
@@ -75,9 +93,53 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
 
     task = Classification()
 
+    def __init__(
+        self,
+        estimator: BaseEstimator = None,
+        *,
+        classes: Data = None,
+        roles: Mapping[str, str] | None = None,
+        decimal: str | None = None,
+        day_first: bool | None = None,
+        embed: str | None = None,
+        image_folder: str | os.PathLike[str] | None = None,
+        cv: int | BaseCrossValidator | None = None,
+        max_unlabeled: int | None = 50_000,
+        random_state: Seed = 0,
+        n_jobs: int | None = -1,
+        missing_label: object = "auto",
+    ) -> None:
+        super().__init__(
+            estimator,
+            roles=roles,
+            decimal=decimal,
+            day_first=day_first,
+            embed=embed,
+            image_folder=image_folder,
+            cv=cv,
+            max_unlabeled=max_unlabeled,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            missing_label=missing_label,
+        )
+        self.classes = classes
+
     def predict_proba(self, X: Data) -> Array:
         """Calibrated class probabilities, shape (n_rows, n_classes)."""
         return self._predict(X)
+
+    def is_novel(self, X: Data) -> Array:
+        """Which rows are unlike every labeled class, shape (n_rows,).
+
+        Those lie where the training rows had no label. Or they are far from all training rows,
+        and ``X`` has clearly more such rows than the training table had.
+        """
+        model, table = self._model_and_rows(X)
+        novelty = wary_of_remote(model, table, self.n_jobs).measure(NOVELTY, table, self.n_jobs)
+        return novelty >= NOVEL_FROM
+
+    def class_list(self) -> ClassList:
+        return read_class_list(self.classes)
 
     def estimates(self) -> tuple[Interval | None, Interval | None]:
         return self.accuracy_, self.labels_only_accuracy_

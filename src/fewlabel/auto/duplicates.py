@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from fewlabel.core import Array
+from fewlabel.core import Array, Matrix
 from fewlabel.features import Parsed
 
 
@@ -24,9 +25,9 @@ class Duplicates:
     first_rows: Array
 
     @classmethod
-    def of(cls, parsed: Parsed) -> Self:
-        word_sums = parsed.words @ np.random.default_rng(0).random(parsed.words.shape[1])
-        cells = pl.DataFrame(np.column_stack([parsed.numbers, word_sums]), orient="row")
+    def of(cls, parsed: Parsed, *embedded: Array) -> Self:
+        sums = [_fingerprints(block) for block in (parsed.words, parsed.vectors, *embedded)]
+        cells = pl.DataFrame(np.column_stack([parsed.numbers, *sums]), orient="row")
         packed = np.packbits(parsed.indicators.astype(bool, copy=False), axis=1)
         flags = (pl.Series(f"flags {at}", byte) for at, byte in enumerate(packed.T))
         hashes = cells.with_columns(flags).hash_rows().to_numpy()
@@ -57,3 +58,9 @@ class Duplicates:
         among_blank = 0.0 if known.all() else np.mean(labeled_copies[self.ids[~known]] > 0)
         variance = 2 * among_blank * (1 - among_blank) / known.sum()  # copies come in pairs
         return bool(among_labeled > among_blank + 2 * np.sqrt(variance))
+
+
+def _fingerprints(block: Matrix) -> Array:
+    """A random sum of each row. BLAS would round it by the row's place in the matrix."""
+    weights = np.random.default_rng(0).random(block.shape[1])
+    return np.asarray(block @ weights if sparse.issparse(block) else (block * weights).sum(axis=1))

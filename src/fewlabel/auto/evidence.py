@@ -29,6 +29,7 @@ _PRIOR_WORTH = 6  # random labels that the calibration's priors are as good as
 _CALIBRATED = 0.92  # a calibrated confidence varies less than the hits that it was fitted to
 _MOST_DISTORTION = 0.27  # of the loss, by labels that the user picked
 _LEAST_LEFT = 0.25  # of the loss, once the user has corrected mistakes
+_NOVELTY_DOUBT = 0.4  # novel rows may be of a labeled class after all, or more than were found
 _LEAST_ERRORS = 0.1
 _BY_CHANCE = 2  # times its variance, the squared mean residual that chance explains
 
@@ -42,6 +43,7 @@ class Design:
     weights : each tested row's weight as a sample of the table; zero unless it is random
     is_asked, is_chosen : whether we picked it for its features, or the user for any reason
     n_blanks : the rows that the estimate is for; infinite for rows like the labeled ones
+    novelty : each sampled blank row's chance of being of no labeled class
     trusts_model : whether the model's expectations are known to be nearly right
     """
 
@@ -49,6 +51,7 @@ class Design:
     is_asked: Array
     is_chosen: Array
     n_blanks: float
+    novelty: Array
     trusts_model: bool
 
     @property
@@ -57,13 +60,14 @@ class Design:
         n_asked = int(self.is_asked.sum()) if self.trusts_model else 0
         return int(np.count_nonzero(self.weights)) + n_asked
 
-    def within(self, tested: Array, share_of_blanks: float) -> Self:
+    def within(self, tested: Array, blanks: Array) -> Self:
         return replace(
             self,
             weights=self.weights[tested],
             is_asked=self.is_asked[tested],
             is_chosen=self.is_chosen[tested],
-            n_blanks=self.n_blanks * share_of_blanks,
+            n_blanks=self.n_blanks * blanks.mean(),
+            novelty=self.novelty[blanks] if self.novelty.any() else self.novelty,
         )
 
 
@@ -124,7 +128,7 @@ class Evidence:
             variances=self.variances[blanks],
             expected=self.expected[tested],
             observed=self.observed[tested],
-            design=self.design.within(tested, blanks.mean()),
+            design=self.design.within(tested, blanks),
         )
 
     def mean_loss(self) -> MeanLoss:
@@ -151,6 +155,7 @@ class Evidence:
         misled = max(bias, -float(self.on_blanks.mean()))
         variance += model_weight**2 * max(misled**2 - _BY_CHANCE * bias_variance, 0)
         variance += model_variance / design.n_blanks
+        variance += float(_NOVELTY_DOUBT * design.novelty.mean()) ** 2
         if len(self.on_blanks) < design.n_blanks:
             variance += float(self.on_blanks.var()) / len(self.on_blanks)
         mean = float(self.on_blanks.mean()) + label_weight * bias

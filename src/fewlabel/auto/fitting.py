@@ -8,17 +8,32 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from fewlabel.auto.assessment import Assessment
-from fewlabel.auto.held_out import MemberScores
+from fewlabel.auto.class_list import unlisted_notice
+from fewlabel.auto.guided import GuidedMember
+from fewlabel.auto.held_out import FEWEST_TO_ESTIMATE, MemberScores
+from fewlabel.auto.hints import Hints
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import Member
-from fewlabel.auto.model import Model, Step, in_batches, needed_steps
+from fewlabel.auto.model import (
+    NOVEL_FROM,
+    NOVELTY,
+    REMOTENESS,
+    Model,
+    Step,
+    hedged,
+    in_batches,
+    needed_steps,
+)
+from fewlabel.auto.novelty import Novelty, remoteness_step
 from fewlabel.auto.prepared import Prepared, Progress
 from fewlabel.auto.questions import Questions, choose_questions, shuffled_blanks
 from fewlabel.auto.roster import choose_members
 from fewlabel.auto.validation import Splitting, Validation
 from fewlabel.core import Array
-from fewlabel.messages import _
+from fewlabel.errors import Notice
+from fewlabel.messages import Message, _
 
+_FEWEST_OF_A_CLASS = 3  # rows among which to ask, where none is predicted to be of it
 _SAMPLED_BLANKS = 2_000  # on which the class shares of the predictions are measured
 
 
@@ -33,6 +48,7 @@ class Fit:
     members : those that were blended, in the order of the blend's weights
     model : the part that predicts, which a model file holds
     predictions : the class probabilities or numbers of the prepared rows
+    novelty : each one's chance of being of no labeled class
     """
 
     prepared: Prepared
@@ -43,12 +59,14 @@ class Fit:
     assessment: Assessment
     model: Model
     predictions: Array
+    novelty: Array
 
     @classmethod
     def of(
         cls,
         prepared: Prepared,
         labels: LabelSet,
+        hints: Hints | None,
         splitting: Splitting,
         estimator: BaseEstimator | None,
         progress: Progress,
@@ -57,7 +75,7 @@ class Fit:
         """``n_blanks`` counts those of the whole table."""
         is_blank = ~labels.known
         labels = labels.without_copied_guesses()
-        members = choose_members(prepared, labels, estimator)
+        members = choose_members(prepared, labels, hints, estimator)
         validation = Validation.of(prepared, labels, splitting)
         steps: list[Step] = []
         n_levels = prepared.parsed.indicators.shape[1]
@@ -67,8 +85,14 @@ class Fit:
             fitted = member.fit(X, labels)
             steps += member.steps(fitted)
             held_out.append(validation.held_out(member, fitted, X, labels))
-            final_scores.append(in_batches(fitted, X, prepared.views.n_jobs, n_levels))
+            final_scores.append(fitted.on_rows(X, prepared.views.n_jobs, n_levels))
             progress(_("Trying the methods"), number / len(members))
+
+        is_one_pool = splitting.groups is None and splitting.times is None
+        novelty = Novelty.none(prepared)
+        if len(labels.classes) > 1 and is_one_pool:
+            novelty = Novelty.of(prepared, labels)
+            steps += [*novelty.steps, remoteness_step(prepared, len(labels.classes))]
 
         sample = _sample_of_blanks(prepared, is_blank)
         member_scores = MemberScores(
@@ -84,29 +108,52 @@ class Fit:
             labels_only=np.array([member.labels_only for member in members]),
             is_single_method=estimator is not None,
             n_blanks=n_blanks,
-            trusts_model=estimator is None and splitting.groups is None and splitting.times is None,
+            novelty=novelty.values[sample],
+            trusts_model=estimator is None and is_one_pool,
         )
 
-        has_weight = np.flatnonzero(assessment.delivered.fitted.blend.weights)
-        kept = assessment.delivered.members[has_weight]
+        is_needed = assessment.delivered.fitted.blend.weights > 0
+        is_needed[0] |= bool(labels.unlabeled_classes)
+        kept = assessment.delivered.members[is_needed]
         ids = tuple(members[position].id for position in kept)
-        blend = assessment.delivered.fitted.blend.of_members(has_weight)
-        model = Model(
-            prepared.encoding, needed_steps([*prepared.views.steps, *steps], ids), ids, blend
-        )
+        blend = assessment.delivered.fitted.blend.of_members(np.flatnonzero(is_needed))
+        needed = needed_steps([*prepared.views.steps, *steps], [*ids, NOVELTY, REMOTENESS])
+        model = Model(prepared.encoding, needed, ids, blend)
         predictions = in_batches(
             lambda rows: blend(np.array([final_scores[position][rows] for position in kept])),
             np.arange(len(prepared.rows)),
             prepared.views.n_jobs,
         )
+        predictions = hedged(predictions, novelty.values)
         blended = [members[position] for position in assessment.delivered.members]
-        return cls(prepared, labels, is_blank, validation, blended, assessment, model, predictions)
+        return cls(
+            prepared,
+            labels,
+            is_blank,
+            validation,
+            blended,
+            assessment,
+            model,
+            predictions,
+            novelty.values,
+        )
 
     @property
     def weights(self) -> dict[str, float]:
         """Each member's weight, by its ID."""
         weights = self.assessment.delivered.fitted.blend.weights.tolist()
         return {member.id: weight for member, weight in zip(self.members, weights, strict=True)}
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What the labels and the class list leave out."""
+        notices = []
+        if unlisted := self.labels.unlisted_classes:
+            notices.append(unlisted_notice(unlisted, self.labels.listed))
+        if self.novelty.any():
+            percent = 100 * float(np.mean(self.novelty[self.is_blank] >= NOVEL_FROM))
+            notices.append(Notice("novel", Message("novel", percent=percent)))
+        return notices
 
     @property
     def coordinates(self) -> Array:
@@ -118,12 +165,25 @@ class Fit:
         """The rows to label next. ``skipped`` ones come up only when no others are left."""
         task, held_out = self.labels.task, self.assessment.held_out
         blanks = shuffled_blanks(self.prepared, self.is_blank, n, skipped)
-        if random_only:
+        # Where the class list already tells the classes apart, an estimate is wanted first.
+        is_guided = bool(self.labels.listed) and isinstance(self.members[0], GuidedMember)
+        if random_only or (is_guided and self.labels.is_random.sum() < FEWEST_TO_ESTIMATE):
             questions = Questions(random=self.prepared.rows[blanks[:n]])
         else:
             uncertainty = task.uncertainty(self.predictions, self.coordinates, self.labels)
-            questions = choose_questions(self.prepared, self.labels, blanks, uncertainty, n)
+            questions = choose_questions(
+                self.prepared, self.labels, blanks, uncertainty, n, self._unlabeled_groups()
+            )
         return replace(questions, recheck=np.unique(held_out.rows[task.contradicted(held_out)]))
+
+    def _unlabeled_groups(self) -> list[Array]:
+        """Masks of the rows that seem to be of no labeled class, and of each one of the list."""
+        groups = [self.novelty >= NOVEL_FROM]
+        for code in self.labels.unlabeled_classes:
+            chances = np.where(self.is_blank, self.predictions[:, code], 0)
+            likeliest = chances >= np.sort(chances)[-_FEWEST_OF_A_CLASS:][0]
+            groups.append(likeliest | (self.predictions.argmax(axis=1) == code))
+        return [rows for rows in groups if rows.any()]
 
     def learning_curve(self) -> tuple[str, dict[int, Array]]:
         """The weightiest member's ID, and its held-out scores by the number of labels used."""

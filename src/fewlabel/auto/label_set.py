@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from sklearn.utils.validation import check_consistent_length
 
+from fewlabel.auto.class_list import ClassList, ListedClass
 from fewlabel.core import Array, Data, is_missing
 from fewlabel.core.blanks import as_vector
-from fewlabel.errors import unknown
-from fewlabel.messages import N_
+from fewlabel.errors import InputError, unknown
+from fewlabel.features.frame import without_zero_decimals
+from fewlabel.messages import N_, Message
 
 if TYPE_CHECKING:
     from fewlabel.auto.task import Task
@@ -75,12 +77,18 @@ class LabelSet:
         Each row's position in ``classes``, or its number, with NaN for a blank.
     origins : array of shape (n_rows,)
         Each labeled row's `Origin`.
+    listed : tuple of ListedClass
+        The user's list of the classes, if there is one.
+    unlabeled_classes : tuple of int
+        The positions in ``classes`` of those that only the list has.
     """
 
     task: "Task"
     classes: Array
     values: Array
     origins: Array
+    listed: ClassList = ()
+    unlabeled_classes: tuple[int, ...] = ()
 
     @cached_property
     def known(self) -> Array:
@@ -115,6 +123,52 @@ class LabelSet:
         """Whether the labels differ, so that there is something to learn."""
         return len(np.unique(self.values[self.known])) > 1
 
+    @property
+    def is_labeled_class(self) -> Array:
+        return np.isin(np.arange(len(self.classes)), self.unlabeled_classes, invert=True)
+
+    @property
+    def described_classes(self) -> ClassList:
+        """Each of ``classes`` as it is listed, or else by its name alone."""
+        by_name = {_spelled(one.name): one for one in self.listed}
+        names = self.classes.tolist()
+        return tuple(by_name.get(_spelled(name), ListedClass(name)) for name in names)
+
+    @property
+    def unlisted_classes(self) -> list[object]:
+        listed = {_spelled(one.name) for one in self.listed}
+        return [name for name in self.classes.tolist() if listed and _spelled(name) not in listed]
+
+    def with_listed_classes(self) -> Self:
+        """With the classes of the list that no row has."""
+        known = {_spelled(name) for name in self.classes.tolist()}
+        new = [one.name for one in self.listed if _spelled(one.name) not in known]
+        if not new:
+            return self
+        names = np.array([*self.classes.tolist(), *new])
+        if self.known.any() and self.classes.dtype.kind != "U":  # the classes stay numbers
+            try:
+                names = np.r_[self.classes, np.array(new).astype(self.classes.dtype)]
+            except ValueError:
+                raise InputError(Message("listed_words_among_numbers", names=new)) from None
+        classes, codes = np.unique(names, return_inverse=True)
+        unlabeled = np.setdiff1d(codes, codes[: len(self.classes)])
+        return self._recoded(classes, codes, unlabeled)
+
+    def with_classes(self, is_kept: Array) -> Self:
+        """With only the classes under a mask, which has those of all labeled rows."""
+        if is_kept.all():
+            return self
+        unlabeled = np.flatnonzero(~self.is_labeled_class[is_kept])
+        return self._recoded(self.classes[is_kept], np.cumsum(is_kept) - 1, unlabeled)
+
+    def _recoded(self, classes: Array, codes: Array, unlabeled: Array) -> Self:
+        values = self.values.copy()
+        values[self.known] = codes[values[self.known].astype(int)]
+        return replace(
+            self, classes=classes, values=values, unlabeled_classes=tuple(unlabeled.tolist())
+        )
+
     def targets(self) -> Array:
         """The labeled rows' class indicators, or their numbers: (n_labeled, n_outputs)."""
         return self.task.as_outputs(self.values[self.known], len(self.classes))
@@ -122,6 +176,13 @@ class LabelSet:
     def take(self, rows: Array) -> Self:
         """The labels of a table that has only these rows."""
         return replace(self, values=self.values[rows], origins=self.origins[rows])
+
+    def on_rows_only(self, rows: Array) -> Self:
+        """The same table, without the labels of any other rows, or classes that only those had."""
+        if self.known[rows].sum() == self.known.sum():
+            return self
+        kept = self.hide_all_but(rows)
+        return kept.with_classes(np.isin(np.arange(len(self.classes)), kept.values))
 
     def hide(self, rows: Array) -> Self:
         """The same table, blank on these rows too."""
@@ -146,3 +207,7 @@ class LabelSet:
         if len(self.classes):
             is_kept |= self.known & ~np.isin(self.values, self.values[is_kept])
         return self.hide_all_but(np.flatnonzero(is_kept)) if is_kept.any() else self
+
+
+def _spelled(name: object) -> str:
+    return without_zero_decimals(str(name))

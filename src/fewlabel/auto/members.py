@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
@@ -13,8 +13,8 @@ from fewlabel.auto.forest import fit_forest
 from fewlabel.auto.freeze import floored, freeze
 from fewlabel.auto.kernel_ridge import fit_kernel_ridge
 from fewlabel.auto.label_set import LabelSet
-from fewlabel.auto.model import Step
-from fewlabel.auto.operations import LogProbability, Operation
+from fewlabel.auto.model import Step, in_batches
+from fewlabel.auto.operations import Linear, LogProbability, Operation
 from fewlabel.auto.relevance import Relevance
 from fewlabel.core import Array, Matrix, blank_aware
 from fewlabel.folds import Fold, out_of_fold
@@ -30,15 +30,23 @@ class FittedMember:
     ----------
     operations : applied one after another
     left_out : the score of each labeled row without its own label, where fitting gives that
+    steps, scores : in place of operations, for a member that reads several views: its steps in
+        the model, and its scores for the prepared rows
     """
 
-    operations: Sequence[Operation]
+    operations: Sequence[Operation] = ()
     left_out: Array | None = None
+    steps: Sequence[Step] = ()
+    scores: Array | None = None
 
     def __call__(self, X: Matrix) -> Array:
         for operation in self.operations:
             X = operation(X)
         return np.asarray(X)
+
+    def on_rows(self, X: Matrix, n_jobs: int | None = None, width: int = 1) -> Array:
+        """The scores of all prepared rows, whose view is ``X``."""
+        return in_batches(self, X, n_jobs, width) if self.scores is None else self.scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +59,14 @@ class Member(ABC):
     view : the name of the view that it learns from
     labels_only : whether neither of them gains from blank rows, beyond the scale of the columns
     prior : its weight in the blend before any label is seen
+    knows_every_class : whether it also scores the classes that only the class list has
     """
 
     id: str
     view: str
     labels_only: bool = False
     prior: float = 1.0
+    knows_every_class: bool = False
 
     @abstractmethod
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
@@ -69,6 +79,8 @@ class Member(ABC):
 
     def steps(self, fitted: FittedMember) -> list[Step]:
         """The fitted member as steps of a `Model`. The last is named by the member's ID."""
+        if fitted.steps:
+            return list(fitted.steps)
         inner = [f"{self.id}/{number}" for number in range(1, len(fitted.operations))]
         names, sources = [*inner, self.id], [self.view, *inner]
         return [
@@ -178,3 +190,37 @@ class MixtureMember(EstimatorMember):
         priors = shares.values if shares.looseness < 1 else None
         settings = {self.priors_parameter: priors, "hold_shares": 1 - shares.looseness}
         return super()._copy_for(labels).set_params(**settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WidenedMember(Member):
+    """A member that learns the labeled classes, and gives each other one their mean score."""
+
+    inner: Member
+
+    @classmethod
+    def of(cls, inner: Member, labels: LabelSet) -> Member:
+        if inner.knows_every_class or not labels.unlabeled_classes:
+            return inner
+        settings = {name: getattr(inner, name) for name in ("id", "view", "labels_only", "prior")}
+        return cls(inner=replace(inner, id=f"{inner.id}/labeled"), **settings)
+
+    def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
+        fitted = self.inner.fit(X, labels.with_classes(labels.is_labeled_class))
+        widen = _widening(labels)
+        return FittedMember(
+            left_out=None if fitted.left_out is None else widen(fitted.left_out),
+            steps=[*self.inner.steps(fitted), Step(self.id, widen, (self.inner.id,))],
+            scores=widen(fitted.on_rows(X)),
+        )
+
+    def score_fold(self, X: Matrix, labels: LabelSet, fold: Fold) -> Array:
+        scores = self.inner.score_fold(X, labels.with_classes(labels.is_labeled_class), fold)
+        return _widening(labels)(scores)
+
+
+def _widening(labels: LabelSet) -> Linear:
+    is_labeled = labels.is_labeled_class
+    coef = np.full((is_labeled.sum(), len(is_labeled)), 1 / is_labeled.sum())
+    coef[:, is_labeled] = np.eye(len(coef))
+    return Linear.through_origin(coef)

@@ -1,6 +1,6 @@
 """A fitted blend, from raw cells to predictions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -14,9 +14,16 @@ from fewlabel.auto.blend import Blend
 from fewlabel.auto.operations import Operation
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.features import Encoding, Parsed
-from fewlabel.features.embeddings import Embedding, model_folder
+from fewlabel.features.embeddings import Advance, ImageEmbedding, TextEmbedding
+from fewlabel.features.encoders import AUTO
+from fewlabel.features.unreadable import Unreadable
+
+NOVELTY, REMOTENESS = "novelty", "remoteness"
+"""The steps for a row's chance of being of no labeled class, and its distance from the table."""
+NOVEL_FROM = 0.5
 
 _BATCH_ROWS, _BATCH_CELLS = 2_048, 2_000_000
+_EMBEDDED_ROWS = 16_384
 _BATCHES_PER_THREAD = 2  # fewer do not pay for starting it
 
 
@@ -42,8 +49,7 @@ def needed_steps(steps: Iterable[Step], outputs: Iterable[str]) -> tuple[Step, .
 def inputs_of(encoding: Encoding | None, X: Data) -> dict[str, Any]:
     """The first sources. A sparse matrix has no encoding, and is treated like TF-IDF."""
     if encoding is None:
-        nothing = np.empty((X.shape[0], 0))
-        return {"parsed": Parsed(nothing, nothing, sparse.csr_array(X))}
+        return {"parsed": Parsed.of_words(sparse.csr_array(X))}
     cells = encoding.select(X)
     return {"cells": cells, "parsed": encoding.parse(cells)}
 
@@ -65,27 +71,81 @@ class Model:
     members: tuple[str, ...]
     blend: Blend
 
+    @property
+    def embeddings(self) -> list[TextEmbedding | ImageEmbedding]:
+        operations = (step.operation for step in self.steps)
+        return [one for one in operations if isinstance(one, TextEmbedding | ImageEmbedding)]
+
+    def has_step(self, name: str) -> bool:
+        return any(step.name == name for step in self.steps)
+
     def predict(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
         """Class probabilities or numbers."""
-        width = self.encoding.n_levels if self.encoding else 1
-        return in_batches(self._predict, X, n_jobs, width)
+        return self._in_batches(self._predict, X, n_jobs)
+
+    def measure(self, name: str, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
+        """Each row's `NOVELTY` or `REMOTENESS`, which is zero if the model has no such step."""
+        if not self.has_step(name):
+            return np.zeros(X.shape[0])
+        return self._in_batches(lambda rows: self._run(rows, [name])[name][:, 0], X, n_jobs)
+
+    def embed(self, X: pl.DataFrame, n_jobs: int | None, advance: Advance | None = None) -> None:
+        """Put the rows' vectors in the cache, with all threads, before batches ask for them."""
+        if self.embeddings:
+            inputs = inputs_of(self.encoding, X)
+            for step in self.steps:
+                if isinstance(step.operation, TextEmbedding | ImageEmbedding):
+                    step.operation(inputs[step.sources[0]], n_jobs, advance)
+
+    def unreadable(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Unreadable:
+        """The rows whose predictions mean nothing, since their image cannot be read."""
+        for embedding in self.embeddings:
+            if self.encoding and isinstance(embedding, ImageEmbedding):
+                return embedding.unreadable(self.encoding, X, n_jobs)
+        return Unreadable("", np.zeros(X.shape[0], dtype=bool), [])
 
     def with_encoder(self, name: str | None) -> Self:
-        """The model with its sentence encoder at hand: the named one, fetched, or else its own."""
-        steps = []
+        """The model with its encoders at hand. ``name`` fetches the first, and ``auto`` all."""
+        steps, is_first = [], True
         for step in self.steps:
-            if isinstance(step.operation, Embedding):
-                embedding = replace(step.operation, model=name or step.operation.model)
-                model_folder(embedding.model, download=name is not None)
-                step = replace(step, operation=embedding)
+            if isinstance(step.operation, TextEmbedding | ImageEmbedding):
+                encoder = step.operation.encoder
+                if name == AUTO or (name is not None and is_first):
+                    encoder = encoder.fetched_as(encoder.model if name == AUTO else name)
+                encoder.folder()  # which fails now if it is absent, or another
+                step = replace(step, operation=replace(step.operation, encoder=encoder))
+                is_first = False
             steps.append(step)
         return replace(self, steps=tuple(steps))
 
+    def _in_batches(self, work: Callable[[Data], Array], X: Data, n_jobs: int | None) -> Array:
+        width = self.encoding.n_levels if self.encoding else 1
+        if not self.embeddings:
+            return in_batches(work, X, n_jobs, width)
+        results = []
+        for part in X.iter_slices(_EMBEDDED_ROWS):
+            self.embed(part, n_jobs)
+            results.append(in_batches(work, part, n_jobs, width))
+        return np.concatenate(results)
+
     def _predict(self, X: Data) -> Array:
+        values = self._run(X, [*self.members, NOVELTY])
+        predictions = self.blend(np.array([values[member] for member in self.members]))
+        return hedged(predictions, values[NOVELTY][:, 0]) if NOVELTY in values else predictions
+
+    def _run(self, X: Data, outputs: Sequence[str]) -> dict[str, Any]:
         values = inputs_of(self.encoding, X)
-        for step in self.steps:
+        for step in needed_steps(self.steps, outputs):
             values[step.name] = step.operation(*(values[source] for source in step.sources))
-        return self.blend(np.array([values[member] for member in self.members]))
+        return values
+
+
+def hedged(probabilities: Array, novelty: Array) -> Array:
+    """Probabilities that favor no class, as far as a row may be of none of them."""
+    if not novelty.any():
+        return probabilities
+    evenly = novelty[:, None] / probabilities.shape[1]
+    return np.asarray((1 - novelty[:, None]) * probabilities + evenly)
 
 
 def batch_slices(n_rows: int, width: int = 1) -> list[slice]:

@@ -33,6 +33,14 @@ class Words:
 
 
 @dataclass(frozen=True)
+class Vectors:
+    """The block of vector columns of the parsed cells."""
+
+    def __call__(self, parsed: Parsed) -> Array:
+        return parsed.vectors
+
+
+@dataclass(frozen=True)
 class Linear:
     """``X @ coef + intercept``. On neighbor weights, it looks up the training rows' values."""
 
@@ -92,6 +100,26 @@ class Joined:
         if any(map(sparse.issparse, blocks)):
             return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
         return np.hstack(blocks)
+
+
+@dataclass(frozen=True)
+class Summed:
+    """The sum of several views."""
+
+    def __call__(self, *views: Array) -> Array:
+        return np.asarray(sum(views))
+
+
+@dataclass(frozen=True)
+class Remoteness:
+    """Each row's distance from the nearest of the ``anchors``, in units of ``radius``."""
+
+    anchors: Array
+    radius: float
+
+    def __call__(self, X: Array) -> Array:
+        squared = distances(X, self.anchors.astype(float), manhattan=False).min(axis=1)
+        return np.asarray(np.sqrt(np.maximum(squared, 0)) / self.radius)[:, None]
 
 
 @dataclass(frozen=True)

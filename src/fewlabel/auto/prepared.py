@@ -1,9 +1,8 @@
 """Everything that can be done with a table without looking at a label."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -11,14 +10,15 @@ import polars as pl
 from scipy import sparse
 
 from fewlabel.auto.duplicates import Duplicates
-from fewlabel.auto.model import Step, inputs_of
+from fewlabel.auto.model import inputs_of
+from fewlabel.auto.pretrained import IMAGE_VECTORS, TEXT_VECTORS, Pretrained
 from fewlabel.auto.views import Views
 from fewlabel.core import Array, Matrix
-from fewlabel.errors import InputError, Notice
+from fewlabel.errors import Notice
 from fewlabel.features import Encoding, Parsed
-from fewlabel.features.columns import IgnoredColumn, TextColumn
-from fewlabel.features.embeddings import Embedding, model_folder
+from fewlabel.features.columns import IgnoredColumn
 from fewlabel.features.encoder import decide_encoding
+from fewlabel.features.encoders import Encoder
 from fewlabel.features.profile import Profile
 from fewlabel.features.scaling import shares_a_scale
 from fewlabel.messages import N_, Message, _
@@ -28,11 +28,10 @@ Progress: TypeAlias = Callable[[str, float], None]
 Table: TypeAlias = pl.DataFrame | Matrix
 """A Polars frame, or a sparse matrix."""
 
-EMBEDDING = "embedding"
 EMBEDDING_COMPONENTS = 100
 _FEWEST_TOPICS, _TOPICS_PER_CLASS = 15, 2
 _MANY_NUMBERS = 100
-_WORD_WEIGHT = 4.0  # a TF-IDF row has length one, and must count for more than a single column
+_WORD_WEIGHT = 4.0  # a text or a vector has length one, and must count for more than one column
 
 
 def no_progress(stage: str, share: float) -> None:
@@ -47,6 +46,7 @@ class Preparation:
     decimal: str | None = None
     day_first: bool | None = None
     embed: str | None = None
+    image_folder: str = ""
     seed: int = 0
     n_jobs: int | None = None
 
@@ -57,7 +57,7 @@ class Prepared:
 
     Attributes
     ----------
-    rows : their positions in the whole table
+    rows : their positions in the whole table; none has an image that cannot be read
     encoding : the decisions about the columns; None for a sparse matrix
     annotations : the columns that were left out for being filled only where the label is
     """
@@ -67,6 +67,7 @@ class Prepared:
     annotations: tuple[str, ...]
     views: Views
     notices: list[Notice]
+    pretrained: Pretrained
 
     @classmethod
     def of(
@@ -83,11 +84,16 @@ class Prepared:
         if len(rows) < table.shape[0]:
             table = table[rows]
         encoding, notices = _decide_columns(table, options, annotations)
-        views = Views(inputs_of(encoding, table), options.seed, options.n_jobs)
-        if options.embed is not None:
-            _embed(views, encoding, options.embed, progress)
+        pretrained = Pretrained.of(table, encoding, options.embed, options.n_jobs, progress)
+        if encoding and pretrained.images:
+            unreadable = pretrained.images.unreadable(encoding, table, options.n_jobs)
+            table, rows = table.filter(~unreadable.rows), rows[~unreadable.rows]
+            notices = [*notices, *unreadable.notices()]
+        inputs = inputs_of(encoding, table)
+        embedded = pretrained.views(inputs, options.n_jobs, progress)
+        views = Views(inputs, options.seed, options.n_jobs, embedded)
         progress(_("Relating the rows"), 0)
-        return cls(rows, encoding, annotations, views, notices)
+        return cls(rows, encoding, annotations, views, notices, pretrained)
 
     @property
     def parsed(self) -> Parsed:
@@ -113,7 +119,18 @@ class Prepared:
 
     @property
     def has_embedding(self) -> bool:
-        return EMBEDDING in self.views
+        """Whether there are vectors: of texts, of images, or in a column."""
+        return bool(self.parsed.vectors.shape[1] or self.pretrained.texts or self.pretrained.images)
+
+    @property
+    def text_encoder(self) -> Encoder | None:
+        return self.pretrained.texts.encoder if self.pretrained.texts else None
+
+    @property
+    def encoder_names(self) -> list[str]:
+        """Each encoder's name on the hub, or that of its folder."""
+        embeddings = self.pretrained.texts, self.pretrained.images
+        return [embedding.encoder.name for embedding in embeddings if embedding]
 
     @cached_property
     def profile(self) -> Profile | None:
@@ -145,14 +162,32 @@ class Prepared:
         topics = self.views.topics(self.views.words())
         return self.views.unit_length(self.views.leading(topics, count))
 
+    def embedding(self) -> str:
+        """All vectors as one."""
+        blocks = [name for name in (TEXT_VECTORS, IMAGE_VECTORS) if name in self.views]
+        if self.parsed.vectors.shape[1]:
+            blocks.append(self.views.vectors())
+        return self.views.balanced(*blocks)
+
+    def embedding_components(self) -> str:
+        return self.views.components(self.embedding(), EMBEDDING_COMPONENTS)
+
+    def embedding_directions(self) -> str:
+        """The vectors half whitened, and of length one again."""
+        return self.views.unit_length(self.views.half_whitened(self.embedding_components()))
+
     def features(self) -> str:
-        """All columns as numbers, sparse if there is text."""
-        if not self.has_words:
-            return self.views.scaled("arcsinh")
-        if not self.has_columns:
-            return self.views.words()
-        blocks = self.views.scaled("arcsinh"), self.views.words()
-        return self.views.joined(*blocks, weights=np.array([1, _WORD_WEIGHT]))
+        """All columns as numbers, sparse if there is text that is not embedded."""
+        blocks = {}
+        if self.has_columns:
+            blocks[self.views.scaled("arcsinh")] = 1.0
+        if self.has_words and not self.text_encoder:
+            blocks[self.views.words()] = _WORD_WEIGHT
+        if self.has_embedding:
+            blocks[self.embedding()] = _WORD_WEIGHT
+        if len(blocks) == 1 and not self.has_embedding:
+            return next(iter(blocks))
+        return self.views.joined(*blocks, weights=np.array(list(blocks.values())))
 
     def coordinates(self, n_classes: int) -> str:
         """A few dense dimensions in which near rows are alike."""
@@ -161,13 +196,10 @@ class Prepared:
             scaled = self.natural_scale() if self.are_measurements else views.scaled("arcsinh")
             blocks.append(views.components(scaled))
         if self.has_embedding:
-            blocks.append(views.components(EMBEDDING, EMBEDDING_COMPONENTS))
-        elif self.has_words:
+            blocks.append(self.embedding_components())
+        if self.has_words and not self.text_encoder:
             blocks.append(self.topics(n_classes))
-        if len(blocks) == 1:
-            return blocks[0]
-        variances = np.array([views[block].var(axis=0).sum() for block in blocks])
-        return views.joined(*blocks, weights=(variances + 1e-12) ** -0.5)
+        return views.balanced(*blocks)
 
 
 def _decide_columns(
@@ -177,6 +209,8 @@ def _decide_columns(
         return None, []
     roles = dict(options.roles) | dict.fromkeys(annotations, "ignored")
     encoding, notices = decide_encoding(table, roles, options.decimal, options.day_first)
+    if image := encoding.image:
+        encoding = encoding.with_image(replace(image, folder=options.image_folder))
     if not annotations:
         return encoding, notices
     columns = tuple(
@@ -190,15 +224,3 @@ def _decide_columns(
         Message("annotation_columns", columns=annotations),
     )
     return Encoding(columns), [*notices, notice]
-
-
-def _embed(views: Views, encoding: Encoding | None, model: str, progress: Progress) -> None:
-    texts = encoding.of_kind(TextColumn) if encoding else []
-    if not texts:
-        raise InputError(Message("no_text_to_embed"))
-    progress(_("Fetching the encoder"), 0)
-    folder = model_folder(model, download=True)
-    name = str(folder) if Path(model).is_dir() else model
-    embedding = Embedding(name, tuple(column.name for column in texts))
-    vectors = embedding(views["cells"], lambda share: progress(_("Embedding the texts"), share))
-    views.add(Step(EMBEDDING, embedding, ("cells",)), vectors)

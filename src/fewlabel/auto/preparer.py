@@ -44,6 +44,7 @@ class Preparer:
         self._shuffled = np.random.default_rng(options.seed).permutation(table.shape[0])
         self._filled = {} if sparse.issparse(table) else _partly_filled(table, options)
         self._last: Prepared | None = None
+        self._last_rows = np.empty(0, dtype=int)
 
     def prepare(self, labels: LabelSet, progress: Progress) -> Prepared:
         rows = self._learning_rows(labels)
@@ -51,8 +52,10 @@ class Preparer:
             name for name, filled in self._filled.items() if _is_annotation(filled, labels.known)
         )
         last = self._last
-        if last is None or last.annotations != annotations or not np.array_equal(last.rows, rows):
+        is_same = np.array_equal(self._last_rows, rows)
+        if last is None or last.annotations != annotations or not is_same:
             last = self._last = Prepared.of(self.table, self.options, rows, annotations, progress)
+            self._last_rows = rows
         return last
 
     def _learning_rows(self, labels: LabelSet) -> Array:

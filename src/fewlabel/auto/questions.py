@@ -1,6 +1,6 @@
 """Which rows to label next."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from numbers import Integral
@@ -19,6 +19,7 @@ from fewlabel.graph.smoother import smooth
 from fewlabel.messages import Message
 
 _RANDOM_SHARE = 0.25
+_UNLABELED_GROUP_SHARE = 0.5  # of the uncertain rows
 _CANDIDATES_PER_QUESTION = 5
 _WALK_STEPS = 30
 _FAINT_REACH = 0.1  # as a share of the reach that labels have on average
@@ -112,9 +113,17 @@ def shuffled_blanks(prepared: Prepared, is_blank: Array, n: int, skipped: Collec
 
 
 def choose_questions(
-    prepared: Prepared, labels: LabelSet, blanks: Array, uncertainty: Array, n: int
+    prepared: Prepared,
+    labels: LabelSet,
+    blanks: Array,
+    uncertainty: Array,
+    n: int,
+    unlabeled_groups: Sequence[Array] = (),
 ) -> Questions:
-    """Uncertain rows and random ones, three to one over the rounds however few each asks."""
+    """Uncertain rows and random ones, three to one over the rounds however few each asks.
+
+    Typical rows of the ``unlabeled_groups``, which are masks, come first.
+    """
     duplicates, views = prepared.duplicates, prepared.views
     n_answered = labels.came_as(Origin.UNCERTAIN, Origin.RANDOM).sum()
     shortfall = _RANDOM_SHARE * n_answered - labels.came_as(Origin.RANDOM).sum()
@@ -127,8 +136,15 @@ def choose_questions(
     view = prepared.coordinates(len(labels.classes))
     coordinates, graph = views[view], views[views.graph(view)]
     centers: list[int] = []
+    for group in unlabeled_groups:
+        inside = np.setdiff1d(candidates[group[candidates]], centers)
+        n_typical = int(np.ceil(_UNLABELED_GROUP_SHARE * n_uncertain / len(unlabeled_groups)))
+        n_typical = min(n_typical, n_uncertain - len(centers))
+        typical = _spread_out(coordinates[inside], n_typical, np.ones(len(inside)), views.seed)
+        centers += inside[typical].tolist()
     for region in _unreached_regions(graph, duplicates.count(labels.known), duplicates.count()):
         inside = candidates[np.isin(duplicates.ids[candidates], region)]
+        inside = inside[~np.isin(inside, centers)]
         if inside.size and 2 * len(centers) < n_uncertain:
             centers.append(inside[_nearest_to_mean(coordinates[inside])])
 

@@ -4,12 +4,16 @@ The members and their settings were tuned on the tables that `benchmarks.protoco
 No single one is safe: each is there because some kind of table needs it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
+from fewlabel.auto.co_training import CoTrainingMember
+from fewlabel.auto.guided import GuidedMember
+from fewlabel.auto.hints import Hints
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import (
     EstimatorMember,
@@ -18,10 +22,14 @@ from fewlabel.auto.members import (
     Member,
     MixtureMember,
     RelevanceMember,
+    WidenedMember,
 )
-from fewlabel.auto.prepared import EMBEDDING, EMBEDDING_COMPONENTS, Prepared
+from fewlabel.auto.novelty import diffusion_view
+from fewlabel.auto.prepared import Prepared
+from fewlabel.auto.pretrained import TEXT_VECTORS
+from fewlabel.auto.propagation import PropagationMember
 from fewlabel.auto.relevance import relevance_by_correlation, relevance_by_evidence
-from fewlabel.core import LabeledOnly, uses_blanks
+from fewlabel.core import Array, LabeledOnly, uses_blanks
 from fewlabel.errors import InputError
 from fewlabel.generative import (
     LinearDiscriminantAnalysis,
@@ -40,43 +48,43 @@ _GAUSSIAN_DIMENSIONS = 20
 _GAUSSIAN_BLANKS = 4_000  # more would only make a Gaussian's few parameters slower to fit
 _MOST_RESPONSIBILITIES = 400_000  # blank rows times classes, in one step of EM
 _SINGLE_METHOD_FLOOR = 1e-3
+_GUIDED_BLANKS = 10_000
+_GUIDED_PRIOR = 5.0
+_LABELS_TO_MATCH_HINTS = 25  # with fewer, the guided member outweighs all others together
 
 
 def choose_members(
-    prepared: Prepared, labels: LabelSet, estimator: BaseEstimator | None
+    prepared: Prepared, labels: LabelSet, hints: Hints | None, estimator: BaseEstimator | None
 ) -> list[Member]:
-    """The members that suit a table, or else one estimator and its labels-only baseline."""
+    """The members that suit a table, or else one estimator and its labels-only baseline.
+
+    Where there are ``hints``, the member that follows them is the first.
+    """
+    builder = _MemberBuilder(prepared, labels, hints)
+    if hints and not labels.varies:  # it is its own baseline
+        return [replace(builder.guided(hints), labels_only=True)]
     if not labels.varies:  # any member would predict the one label
         view = prepared.coordinates(0)
         return [KernelMember(id="constant", view=view, labels_only=True, decay=1)]
     if estimator is not None:
         return _single_method(prepared, len(labels.classes), estimator)
-    members = _default_members(prepared, labels)
+    members = builder.for_all_blocks()
     if labels.known.all():
         return [member for member in members if member.labels_only]
-    return members
+    if hints:
+        untested = (_LABELS_TO_MATCH_HINTS / labels.known.sum()) ** 2
+        prior = _GUIDED_PRIOR + untested * sum(member.prior for member in members)
+        members.insert(0, replace(builder.guided(hints), prior=prior))
+    return [WidenedMember.of(member, labels) for member in members]
 
 
 def prepare_views(prepared: Prepared, labels: LabelSet, estimator: BaseEstimator | None) -> None:
     """Compute now the views that the members will need, and not in the first fit."""
     if estimator is None:
-        _default_members(prepared, labels)
+        _MemberBuilder(prepared, labels, None).for_all_blocks()
     prepared.views.graph(prepared.coordinates(len(labels.classes)))
-
-
-def _default_members(prepared: Prepared, labels: LabelSet) -> list[Member]:
-    """The members for each block of features. Their views are computed on the first call."""
-    builder = _MemberBuilder(prepared, labels)
-    members = []
-    if prepared.has_columns:
-        members += builder.for_columns()
-    if prepared.has_words:
-        members += builder.for_words()
-    if prepared.has_embedding:
-        members += builder.for_embedding()
-    if prepared.has_columns and prepared.has_words:
-        members += builder.for_columns_and_words()
-    return members
+    if labels.task.name == "classification":
+        diffusion_view(prepared, len(labels.classes))
 
 
 def _single_method(prepared: Prepared, n_classes: int, estimator: BaseEstimator) -> list[Member]:
@@ -105,6 +113,7 @@ def _single_method(prepared: Prepared, n_classes: int, estimator: BaseEstimator)
 class _MemberBuilder:
     prepared: Prepared
     labels: LabelSet
+    hints: Hints | None
 
     @property
     def n_classes(self) -> int:
@@ -113,6 +122,36 @@ class _MemberBuilder:
     @property
     def has_classes(self) -> bool:
         return self.labels.task.name == "classification"
+
+    def for_all_blocks(self) -> list[Member]:
+        """The members for each block of features. Their views are computed on the first call."""
+        prepared, members = self.prepared, []
+        if prepared.has_columns:
+            members += self.for_columns()
+        if prepared.has_words:
+            members += self.for_words()
+        if prepared.has_embedding:
+            members += self.for_embedding()
+        n_blocks = prepared.has_columns + (prepared.has_words and not prepared.text_encoder)
+        if n_blocks + prepared.has_embedding > 1:
+            members += self.for_columns_and_words()
+        return members
+
+    def guided(self, hints: Hints) -> Member:
+        prepared, views = self.prepared, self.prepared.views
+        blocks = [views.words()] if prepared.has_words else []
+        if prepared.has_embedding:
+            blocks.append(views.unit_length(self._smoothed_embedding()))
+        if not blocks:
+            blocks.append(views.unit_length(prepared.coordinates(self.n_classes)))
+        return GuidedMember(
+            id="class_list",
+            view=hints.view,
+            views=views,
+            blocks=blocks,
+            blanks=self._blanks_for_em,
+            is_rest=~hints.is_hinted & ~self.labels.is_labeled_class,
+        )
 
     def for_columns(self) -> list[Member]:
         if not self.has_classes:
@@ -203,18 +242,74 @@ class _MemberBuilder:
         return [*members, *self._mixture("naive_bayes", words, bayes, prior=3)]
 
     def for_embedding(self) -> list[Member]:
-        views = self.prepared.views
-        components = views.components(EMBEDDING, EMBEDDING_COMPONENTS)
-        graph = views.graph(views.unit_length(views.half_whitened(components)))
-        smoothed = views.smoothed(graph, components, n_steps=2)
+        embedding, components = self.prepared.embedding(), self.prepared.embedding_components()
+        smoothed = self._smoothed_embedding()
         gaussians = LinearDiscriminantAnalysis(max_iter=8, tol=None)
         return [
             KernelMember(
-                id="kernel_on_embeddings", view=EMBEDDING, labels_only=True, decay=0.5, prior=2
+                id="kernel_on_embeddings", view=embedding, labels_only=True, decay=0.5, prior=2
             ),
             KernelMember(id="kernel_on_smoothed_embeddings", view=smoothed, decay=1, prior=2),
             *self._mixture("gaussian_mixture_on_embeddings", components, gaussians, prior=2),
+            *self._propagation(prior=5),
+            *self._co_training(prior=14),
         ]
+
+    def _smoothed_embedding(self) -> str:
+        views = self.prepared.views
+        graph = views.graph(self.prepared.embedding_directions())
+        return views.smoothed(graph, self.prepared.embedding_components(), n_steps=2)
+
+    def _propagation(self, prior: float) -> list[Member]:
+        if not self.has_classes:
+            return []
+        views, directions = self.prepared.views, self.prepared.embedding_directions()
+        member = PropagationMember(
+            id="propagation_on_embeddings",
+            view=directions,
+            prior=prior,
+            views=views,
+            graph=views.graph(directions),
+            phrases=self._phrases_in(directions),
+            hints=self._hints_of_labeled_classes,
+        )
+        return [member]
+
+    def _co_training(self, prior: float) -> list[Member]:
+        prepared, views = self.prepared, self.prepared.views
+        if not (self.has_classes and prepared.has_words):
+            return []
+        vectors = views.unit_length(prepared.embedding_components())
+        member = CoTrainingMember(
+            id="co_training_on_words_and_embeddings",
+            view=views.joined(vectors, prepared.topics(self.n_classes), weights=np.ones(2)),
+            prior=prior,
+            views=views,
+            words=views.words(),
+            vectors=vectors,
+            blanks=self._blanks_for_em,
+            hints=self._hints_of_labeled_classes,
+        )
+        return [member]
+
+    def _phrases_in(self, view: str) -> Array | None:
+        """The labeled classes' phrases as rows of a view, if it is made of the texts alone."""
+        prepared = self.prepared
+        if self.hints is None or self.hints.phrases is None or prepared.embedding() != TEXT_VECTORS:
+            return None
+        phrases = self.hints.phrases[self.labels.is_labeled_class]
+        return prepared.views.of_new_rows(view, {TEXT_VECTORS: phrases})
+
+    @property
+    def _hints_of_labeled_classes(self) -> Array | None:
+        if self.hints is None:
+            return None
+        return np.asarray(self.prepared.views[self.hints.view][:, self.labels.is_labeled_class])
+
+    @property
+    def _blanks_for_em(self) -> Array:
+        n_blanks = min(_GUIDED_BLANKS, _MOST_RESPONSIBILITIES // max(self.n_classes, 1))
+        return self.prepared.shuffled[:n_blanks]
 
     def for_columns_and_words(self) -> list[Member]:
         features = self.prepared.features()

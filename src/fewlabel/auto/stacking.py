@@ -27,6 +27,8 @@ _NEGLIGIBLE = 0.005
 _ASKED_NOVELTY = 0.6  # we ask for unusual rows, so a new class among those says less
 _FLATTEST = 0.2  # of the fitted sharpness
 _FLATTENING_ROWS = 500
+_LEAST_SHARE = 1e-3
+_UNTESTED_HINTS, _LABELS_TO_TEST_HINTS = 0.1, 20  # the share of confidence that they lose
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ class Stacking:
         """The members' temperatures and weights, from the tested rows under a mask."""
         rows = train & self.is_teachable & self.labels.weigh_members[self.scores.tested]
         held_out = self.scores.held_out[:, rows]
-        return ClassBlend.fit(held_out, self.codes[rows], self.scores.priors, self.spreads)
+        blend = ClassBlend.fit(held_out, self.codes[rows], self.scores.priors, self.spreads)
+        return replace(blend, unlabeled_classes=self.labels.unlabeled_classes)
 
     def calibrate(
         self, blend: ClassBlend, mixtures: Array, train: Array
@@ -87,19 +90,38 @@ class Stacking:
 
         shown = self.labels.hide(tested[~train])
         counted = ClassShares.of(shown)
-        slack = max(_LABELS_AT_UNIT_SLACK / max(counted.n_labels, 1), _LEAST_SLACK)
-        shares, offsets = counted.values, share_offsets(blank_scores, counted.values, slack=slack)
-        if counted.looseness > _NEGLIGIBLE and is_random.sum() >= FEWEST_TO_ESTIMATE:
-            labeled_scores = sharpness * mixtures[is_random]
-            free_shares, free_offsets = _from_blanks(
-                labeled_scores, self.codes[is_random], blank_scores
+        labeled_scores = sharpness * mixtures[is_random]
+        shares = softmax(blank_scores, axis=1).mean(axis=0) + _LEAST_SHARE
+        offsets = np.zeros(len(shares))
+        # The labels say nothing of the share of a class that only the class list has.
+        columns = self.labels.is_labeled_class
+        of_those = columns[blank_scores.argmax(axis=1)]
+        if of_those.any():
+            codes = (np.cumsum(columns) - 1)[self.codes[is_random]]
+            among_those, offsets[columns] = _shares_and_offsets(
+                counted, labeled_scores[:, columns], codes, blank_scores[of_those][:, columns]
             )
-            shares = shares + counted.looseness * (free_shares - shares)
-            offsets = offsets + counted.looseness * (free_offsets - offsets)
+            shares[columns] = among_those * shares[columns].sum()
+        shares /= shares.sum()
 
         unseen = (1 - counted.looseness) * _unseen_share(shown)
+        if self.labels.unlabeled_classes:
+            unseen = _UNTESTED_HINTS / (1 + shown.known.sum() / _LABELS_TO_TEST_HINTS)
         flattening = _flattening(blank_scores[:_FLATTENING_ROWS] + offsets, unseen)
         return replace(blend, final=flattening * sharpness, offsets=flattening * offsets), shares
+
+
+def _shares_and_offsets(
+    counted: ClassShares, labeled_scores: Array, codes: Array, blank_scores: Array
+) -> tuple[Array, Array]:
+    """The class shares, and offsets that move the predictions toward them."""
+    slack = max(_LABELS_AT_UNIT_SLACK / max(counted.n_labels, 1), _LEAST_SLACK)
+    shares, offsets = counted.values, share_offsets(blank_scores, counted.values, slack=slack)
+    if counted.looseness > _NEGLIGIBLE and len(codes) >= FEWEST_TO_ESTIMATE:
+        free_shares, free_offsets = _from_blanks(labeled_scores, codes, blank_scores)
+        shares = shares + counted.looseness * (free_shares - shares)
+        offsets = offsets + counted.looseness * (free_offsets - offsets)
+    return shares, offsets
 
 
 def _from_blanks(labeled_scores: Array, codes: Array, blank_scores: Array) -> tuple[Array, Array]:

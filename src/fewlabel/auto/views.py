@@ -1,6 +1,6 @@
 """Scalings, projections and graphs of the rows, each computed once and shared by all fits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,12 +11,20 @@ from sklearn.utils.extmath import randomized_svd
 
 from fewlabel.auto.compact import CompactView, as_stored
 from fewlabel.auto.duplicates import Duplicates
-from fewlabel.auto.model import Step
-from fewlabel.auto.operations import HalfRanks, Joined, Linear, Operation, UnitLength, Words
+from fewlabel.auto.model import Step, needed_steps
+from fewlabel.auto.operations import (
+    HalfRanks,
+    Joined,
+    Linear,
+    Operation,
+    UnitLength,
+    Vectors,
+    Words,
+)
 from fewlabel.core import Array, Matrix
 from fewlabel.features import Parsed, Scaler
 from fewlabel.features.scaling import Scaling
-from fewlabel.graph.smoother import smooth
+from fewlabel.graph.smoother import random_walk, smooth
 from fewlabel.graph.weights import Neighborhoods
 
 _FITTING_ROWS = 20_000  # enough to find the directions of a projection
@@ -36,14 +44,23 @@ class Views:
     Each method makes a view from others, unless it exists already, and returns its name.
     """
 
-    def __init__(self, inputs: dict[str, Any], seed: int, n_jobs: int | None) -> None:
+    def __init__(
+        self,
+        inputs: dict[str, Any],
+        seed: int,
+        n_jobs: int | None,
+        embedded: Sequence[tuple[Step, Array]] = (),
+    ) -> None:
         self._values = dict(inputs)
         self._searches: dict[str, tuple[Neighborhoods, Array, Array]] = {}
+        self._walks: dict[str, Matrix] = {}
         self.parsed: Parsed = inputs["parsed"]
-        self.duplicates = Duplicates.of(self.parsed)
+        self.duplicates = Duplicates.of(self.parsed, *(vectors for _, vectors in embedded))
         self.steps: list[Step] = []
         self.seed = seed
         self.n_jobs = n_jobs
+        for step, vectors in embedded:
+            self.add(step, vectors)
 
     def __getitem__(self, name: str) -> Matrix:
         return self._values[name]
@@ -56,6 +73,13 @@ class Views:
         self.steps.append(step)
         self._values[step.name] = value
 
+    def of_new_rows(self, name: str, given: dict[str, Array]) -> Array:
+        """A view of other rows, from the views of theirs that it is made of."""
+        values = dict(given)
+        for step in needed_steps((s for s in self.steps if s.name not in given), [name]):
+            values[step.name] = step.operation(*(values[source] for source in step.sources))
+        return values[name]
+
     def scaled(self, scaling: Scaling) -> str:
         n_rows, n_levels = self.parsed.indicators.shape
         if scaling not in self and n_rows * n_levels > _MOST_DENSE_INDICATORS:
@@ -64,10 +88,13 @@ class Views:
                 lambda rows: scaler(self.parsed.take(rows)), n_rows, n_levels
             )
             self.add(Step(scaling, scaler, ("parsed",)), view)
-        return self._derive(scaling, lambda: Scaler.fit(self.parsed, scaling), "parsed")
+        return self.derive(scaling, lambda: Scaler.fit(self.parsed, scaling), "parsed")
 
     def words(self) -> str:
-        return self._derive("words", Words, "parsed")
+        return self.derive("words", Words, "parsed")
+
+    def vectors(self) -> str:
+        return self.derive("vectors", Vectors, "parsed")
 
     def half_ranked(self, source: str) -> str:
         """A scaled view, with each number halfway to its rank."""
@@ -85,13 +112,13 @@ class Views:
             operation = fit()
             ranked = CompactView.from_batches(lambda rows: operation(view[rows]), *view.shape)
             self.add(Step(name, operation, (source,)), ranked)
-        return self._derive(name, fit, source)
+        return self.derive(name, fit, source)
 
     def unit_length(self, source: str) -> str:
-        return self._derive(f"{source}/unit", UnitLength, source)
+        return self.derive(f"{source}/unit", UnitLength, source)
 
     def joined(self, *sources: str, weights: Array) -> str:
-        return self._derive(f"({' + '.join(sources)})", lambda: Joined(weights), *sources)
+        return self.derive(f"({' + '.join(sources)})", lambda: Joined(weights), *sources)
 
     def components(self, source: str, most: int = 50) -> str:
         """Principal components, without those that hold only rounding error."""
@@ -105,7 +132,7 @@ class Views:
             axes = pca.components_[pca.explained_variance_ratio_ > _ROUNDING_ERROR].T
             return Linear(axes, -pca.mean_ @ axes)
 
-        return self._derive(f"{source}/components", fit, source)
+        return self.derive(f"{source}/components", fit, source)
 
     def leading(self, source: str, count: int) -> str:
         """The first columns of a view."""
@@ -113,7 +140,7 @@ class Views:
         if count >= width:
             return source
         selection = Linear.through_origin(np.eye(width, count))
-        return self._derive(f"{source}/{count}", lambda: selection, source)
+        return self.derive(f"{source}/{count}", lambda: selection, source)
 
     def half_whitened(self, source: str) -> str:
         """Components divided by the root of their spread, so that faint ones count for more."""
@@ -123,7 +150,7 @@ class Views:
             smoothed = variances + 0.01 * variances.mean() + 1e-12
             return Linear.through_origin(np.diag(smoothed**-0.25))
 
-        return self._derive(f"{source}/half_whitened", fit, source)
+        return self.derive(f"{source}/half_whitened", fit, source)
 
     def topics(self, source: str) -> str:
         """Correspondence analysis of a sparse matrix, smoothed against rare terms."""
@@ -146,7 +173,7 @@ class Views:
                 axes = axes[1:]  # the first is only the length of the text
             return Linear.through_origin(np.ascontiguousarray((axes * term_scales).T))
 
-        return self._derive(f"{source}/topics", fit, source)
+        return self.derive(f"{source}/topics", fit, source)
 
     def graph(self, source: str, n_neighbors: int = _N_NEIGHBORS) -> str:
         """The graph whose nodes are the distinct rows. A new row gets weights on its neighbors."""
@@ -157,6 +184,23 @@ class Views:
             graph = rule.graph(distances[:, :k], positions[:, :k])
             self.add(Step(name, replace(rule, n_neighbors=k), (source,)), graph)
         return name
+
+    def balanced(self, *sources: str) -> str:
+        """Dense views side by side, each with the same total variance."""
+        if len(sources) == 1:
+            return sources[0]
+
+        def fit() -> Joined:
+            variances = np.array([self[source].var(axis=0).sum() for source in sources])
+            return Joined((variances + 1e-12) ** -0.5)
+
+        return self.derive(f"({' = '.join(sources)})", fit, *sources)
+
+    def walk(self, graph: str) -> Matrix:
+        """The transition matrix of a graph."""
+        if graph not in self._walks:
+            self._walks[graph] = random_walk(self[graph]).astype(np.float32)
+        return self._walks[graph]
 
     def smoothed(self, graph: str, source: str, n_steps: int) -> str:
         """A view averaged over a graph."""
@@ -193,7 +237,8 @@ class Views:
         by_node = smooth(self[graph], features.astype(np.float32), n_steps).astype(float)
         self.add(Step(name, Linear.through_origin(by_node), (graph,)), by_node[self.duplicates.ids])
 
-    def _derive(self, name: str, fit: Callable[[], Operation], *sources: str) -> str:
+    def derive(self, name: str, fit: Callable[[], Operation], *sources: str) -> str:
+        """Any view, by the operation that ``fit`` gives."""
         if name not in self:
             operation = fit()
             value = operation(*(as_stored(self[source]) for source in sources))

@@ -118,6 +118,8 @@ def fill(
     report: o.Report,
     running: o.Running,
 ) -> None:
+    if label is None and file.is_dir() and not start:  # whose subfolders may be the labels
+        label = "label"
     if label is None and not start:
         raise InputError(Message("label_needed"))
     groups = [filling, learning, columns, reading, report]
@@ -172,6 +174,7 @@ def demo(report: o.Report, running: o.Running) -> None:
 @dataclass(frozen=True)
 class _Predicting(Group):
     probabilities: o.Probabilities = False
+    image: o.Image = None
     embed: o.Embed = None
     scheduler: o.Scheduler = None
 

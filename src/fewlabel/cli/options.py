@@ -22,7 +22,7 @@ def argument(metavar: str, text: str) -> Any:
 Names = list[str] | None
 
 File = Annotated[
-    Path, argument("FILE", "CSV, TSV, a workbook, Parquet (a file or a folder) or JSON.")
+    Path, argument("FILE", "CSV, TSV, a workbook, JSON, Parquet, or a folder of Parquet or images.")
 ]
 Lang = Annotated[
     str | None, option("--lang", "LANG", "The language: en or zh (default the system's).")
@@ -35,7 +35,10 @@ Task = Annotated[
 ]
 Embed = Annotated[
     str | None,
-    option("--embed", "MODEL", "An ONNX sentence encoder: a Hugging Face name or a folder."),
+    option("--embed", "MODEL", "A pretrained encoder: auto, a Hugging Face name or a folder."),
+]
+Image = Annotated[
+    str | None, option("--image", "COL", "The column of image paths, from the table's folder.")
 ]
 Probabilities = Annotated[bool, option("--probabilities", None, "Add a column for each class.")]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
@@ -117,6 +120,8 @@ class Columns(Group):
     number: Annotated[
         Names, option("--number", "COL", "Read this column as numbers. Repeatable.")
     ] = None
+    image: Image = None
+    embed: Embed = None
     day_first: Annotated[
         bool | None, option("--day-first/--month-first", None, "How to read 01/02/2026.")
     ] = None
@@ -126,13 +131,16 @@ class Columns(Group):
 @dataclass(frozen=True)
 class Learning(Group):
     task: Task = None
+    classes: Annotated[
+        Path | None,
+        option("--classes", "FILE", "A table of the classes, with descriptions or keywords."),
+    ] = None
     group: Annotated[
         str | None, option("--group", "COL", "Test on groups that were not trained on.")
     ] = None
     time: Annotated[
         str | None, option("--time", "COL", "Test on rows later than those trained on.")
     ] = None
-    embed: Embed = None
     max_unlabeled: Annotated[
         int | None, option("--max-unlabeled", "N", "Learn from at most this many blank rows.")
     ] = None

@@ -3,7 +3,7 @@
 These are plain records, so that a model file can hold them and new rows never decide again.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -15,11 +15,13 @@ from fewlabel.core import Array, Matrix
 from fewlabel.errors import InputError
 from fewlabel.features.dates import parse_days
 from fewlabel.features.frame import as_text, clean_text, without_zero_decimals
+from fewlabel.features.images import locate
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.features.text import count_terms
+from fewlabel.features.vectors import parse_vectors
 from fewlabel.messages import N_, Message
 
-Role: TypeAlias = Literal["number", "category", "date", "text", "ignored"]
+Role: TypeAlias = Literal["number", "category", "date", "text", "vector", "image", "ignored"]
 DATE_PARTS = N_("time"), N_("year cosine"), N_("year sine"), N_("weekend"), N_("hour")
 
 
@@ -124,27 +126,77 @@ class TextColumn:
         return counts
 
 
-Column: TypeAlias = IgnoredColumn | NumberColumn | DateColumn | CategoryColumn | TextColumn
+@dataclass(frozen=True)
+class VectorColumn:
+    """Lists of numbers, less their ``center`` and over one ``scale``. A missing one is zero."""
+
+    role: ClassVar[Role] = "vector"
+    name: str
+    center: Array
+    scale: float
+
+    @property
+    def features(self) -> list[str]:
+        return [f"{self.name}[{position}]" for position in range(len(self.center))]
+
+    def parse(self, cells: pl.Series) -> Array:
+        return parse_vectors(cells, len(self.center))
+
+    def read(self, cells: pl.Series) -> Array:
+        return np.asarray(np.nan_to_num((self.parse(cells) - self.center) / self.scale))
+
+
+@dataclass(frozen=True)
+class ImageColumn:
+    """Paths of image files. The ``folder`` that they start from is the table's, not the model's."""
+
+    role: ClassVar[Role] = "image"
+    name: str
+    folder: str = field(default="", metadata={"is_stored": False})
+
+    def read(self, cells: pl.Series) -> Array:
+        paths = [locate(cell, self.folder) if cell else "" for cell in clean_text(cells)]
+        return np.array(paths, dtype=object)
+
+
+Column: TypeAlias = (
+    IgnoredColumn
+    | NumberColumn
+    | DateColumn
+    | CategoryColumn
+    | TextColumn
+    | VectorColumn
+    | ImageColumn
+)
 _C = TypeVar("_C", bound=Column)
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """A table's cells as three blocks of numbers, any of which may have no columns.
+    """A table's cells as blocks, any of which may have no columns.
 
     Attributes
     ----------
     numbers : array, from number and date columns, in their own units and NaN where missing
     indicators : boolean array, from category columns
     words : sparse array, TF-IDF rows of length one from all text columns together
+    vectors : array, from all vector columns side by side
+    paths : array of shape (n_rows,), the file of each row's image, or ``""``
     """
 
     numbers: Array
     indicators: Array
     words: Matrix
+    vectors: Array
+    paths: Array
+
+    @classmethod
+    def of_words(cls, words: Matrix) -> "Parsed":
+        nothing = np.empty((words.shape[0], 0))
+        return cls(nothing, nothing, words, nothing, np.full(len(nothing), "", dtype=object))
 
     def take(self, rows: slice) -> "Parsed":
-        return Parsed(self.numbers[rows], self.indicators[rows], self.words[rows])
+        return Parsed(*(block[rows] for block in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -159,6 +211,14 @@ class Encoding:
     @property
     def numeric(self) -> list[NumberColumn | DateColumn]:
         return [column for column in self.columns if isinstance(column, NumberColumn | DateColumn)]
+
+    @property
+    def image(self) -> ImageColumn | None:
+        return next(iter(self.of_kind(ImageColumn)), None)
+
+    def with_image(self, image: ImageColumn) -> "Encoding":
+        """With the images in another column or folder."""
+        return Encoding(tuple(image if c is self.image else c for c in self.columns))
 
     @property
     def roles(self) -> dict[str, Role]:
@@ -196,8 +256,12 @@ class Encoding:
             indicators[:, start : start + len(column.levels)] = column.read(cells[column.name])
             start += len(column.levels)
         words = [column.read(cells[column.name]) for column in self.of_kind(TextColumn)]
+        vectors = [column.read(cells[column.name]) for column in self.of_kind(VectorColumn)]
+        image = self.image
         return Parsed(
             np.hstack([np.empty((n, 0)), *numbers]),
             indicators,
             normalize(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
+            np.hstack([np.empty((n, 0)), *vectors]),
+            image.read(cells[image.name]) if image else np.full(n, "", dtype=object),
         )

@@ -1,122 +1,135 @@
-"""Sentence embeddings from an ONNX encoder, with the vectors cached on disk."""
+"""The texts or images of a table as an encoder's vectors, which are cached on disk."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
-from sklearn.preprocessing import normalize
+from joblib import effective_n_jobs
 
 from fewlabel.core import Array
 from fewlabel.core.cache import open_cache
-from fewlabel.errors import InputError
+from fewlabel.features.columns import Encoding, Parsed
+from fewlabel.features.encoders import Encoder
+from fewlabel.features.encoders.base import file_digest
 from fewlabel.features.frame import as_text
-from fewlabel.messages import Message
+from fewlabel.features.images import UnreadableImage, image_file, read_image
+from fewlabel.features.unreadable import Unreadable
 
-_WEIGHTS = ("onnx/model.onnx", "model.onnx")
-_MAX_TOKENS = 256
+Advance: TypeAlias = Callable[[float], None]
+"""Called with the share of the work that is done."""
+
 _CACHE_TABLE = "vectors (key BLOB PRIMARY KEY, vector BLOB)"
 _BATCH = 32
+_MOST_CHARACTERS = 20_000  # more than any encoder reads, and a tokenizer would go through all
 
 
 @dataclass(frozen=True)
-class Embedding:
-    """The text columns of each row, joined and embedded. It never downloads."""
+class TextEmbedding:
+    """The text columns of each row, joined and embedded."""
 
-    model: str
+    encoder: Encoder
     columns: tuple[str, ...]
 
     def __call__(
-        self, frame: pl.DataFrame, progress: Callable[[float], None] | None = None
+        self, frame: pl.DataFrame, n_jobs: int | None = None, advance: Advance | None = None
     ) -> Array:
-        parts = [as_text(frame[name]).fill_null("").str.strip_chars() for name in self.columns]
-        texts = [" ".join(row) for row in zip(*parts, strict=True)]
-        return _open(model_folder(self.model, download=False)).embed(texts, progress)
+        return embed_texts(self.encoder, joined_texts(frame, self.columns), n_jobs, advance)
 
 
-def model_folder(model: str, *, download: bool) -> Path:
-    """The folder of a local model, or of one from Hugging Face."""
-    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", "platformdirs"))):
-        raise InputError(Message("embed_extra_missing"))
-    if Path(model).is_dir():
-        return Path(model).resolve()
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+@dataclass(frozen=True)
+class ImageEmbedding:
+    """The image of each row, embedded. A row without one gets the ``center`` of the others."""
 
-    try:
-        files = ["tokenizer.json", *_WEIGHTS]
-        with disable_progress_bars():
-            found = snapshot_download(model, allow_patterns=files, local_files_only=not download)
-        return Path(str(found))
-    except Exception as error:  # the hub's client has many kinds, from bad names to no network
-        if download:
-            raise InputError(Message("encoder_not_found", model=model)) from error
-        raise InputError(Message("encoder_not_fetched", model=model)) from error
+    encoder: Encoder
+    center: Array
 
+    def __call__(
+        self, parsed: Parsed, n_jobs: int | None = None, advance: Advance | None = None
+    ) -> Array:
+        vectors = embed_images(self.encoder, parsed.paths.tolist(), n_jobs, advance)
+        return np.array([vectors.get(path, self.center) for path in parsed.paths], dtype=float)
 
-class SentenceEncoder:
-    """A tokenizer and a network whose token vectors are averaged."""
-
-    def __init__(self, folder: Path) -> None:
-        import onnxruntime
-        import tokenizers
-
-        weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
-        vocabulary = folder / "tokenizer.json"
-        if weights is None or not vocabulary.is_file():
-            raise InputError(Message("encoder_incomplete", folder=folder))
-        self._identity = hashlib.sha256(vocabulary.read_bytes())
-        with weights.open("rb") as stream:
-            self._identity.update(hashlib.file_digest(stream, "sha256").digest())
-        try:
-            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_MAX_TOKENS)
-            self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(
-                weights, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # both raise their own plain kinds
-            raise InputError(Message("encoder_damaged", folder=folder)) from error
-
-    def embed(self, texts: Sequence[str], progress: Callable[[float], None] | None) -> Array:
-        """Vectors of length one. The cache holds hashes of the texts, not the texts."""
-        keys = {text: self._key(text) for text in texts}
-        with closing(open_cache("embeddings.sqlite", _CACHE_TABLE)) as store:
-            find = "SELECT vector FROM vectors WHERE key = ?"
-            rows = ((text, store.execute(find, (key,)).fetchone()) for text, key in keys.items())
-            vectors = {text: row[0] for text, row in rows if row}
-            pending = sorted(keys.keys() - vectors.keys(), key=lambda text: (len(text), text))
-            for start in range(0, len(pending), _BATCH):
-                batch = pending[start : start + _BATCH]
-                vectors |= zip(batch, (v.tobytes() for v in self._run(batch)), strict=True)
-                with store:
-                    pairs = [(keys[text], vectors[text]) for text in batch]
-                    store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", pairs)
-                if progress:
-                    progress((start + len(batch)) / len(pending))
-        return np.array([np.frombuffer(vectors[text], np.float32) for text in texts], dtype=float)
-
-    def _key(self, text: str) -> bytes:
-        digest = self._identity.copy()
-        digest.update(text.encode())
-        return digest.digest()
-
-    def _run(self, texts: list[str]) -> Array:
-        tokens = [self._tokenizer.encode(text).ids for text in texts]
-        ids = np.zeros((len(texts), max(1, *map(len, tokens))), dtype=np.int64)
-        mask = np.zeros_like(ids)
-        for row, own in enumerate(tokens):
-            ids[row, : len(own)], mask[row, : len(own)] = own, 1
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        feed = {wanted.name: inputs[wanted.name] for wanted in self._session.get_inputs()}
-        states = self._session.run(None, feed)[0]
-        pooled = states if states.ndim == 2 else (states * mask[:, :, None]).sum(axis=1)
-        return np.asarray(normalize(pooled), dtype=np.float32)
+    def unreadable(self, encoding: Encoding, frame: pl.DataFrame, n_jobs: int | None) -> Unreadable:
+        """The rows that get no prediction. An empty cell is one only if nothing else is known."""
+        image, cells = encoding.image, encoding.select(frame)
+        assert image is not None
+        paths = image.read(cells[image.name]).tolist()
+        readable = set(embed_images(self.encoder, paths, n_jobs))
+        if len(encoding.used) > 1:
+            readable.add("")
+        return Unreadable.among(image, cells, np.array([p not in readable for p in paths], bool))
 
 
-_open = cache(SentenceEncoder)
+def joined_texts(frame: pl.DataFrame, columns: Sequence[str]) -> list[str]:
+    parts = [as_text(frame[name]).fill_null("").str.strip_chars() for name in columns]
+    return [" ".join(row)[:_MOST_CHARACTERS] for row in zip(*parts, strict=True)]
+
+
+def embed_texts(
+    encoder: Encoder, texts: Sequence[str], n_jobs: int | None, advance: Advance | None = None
+) -> Array:
+    """Vectors of length one, shape (n_texts, n_dimensions)."""
+
+    def encode(batch: list[str]) -> dict[str, Array]:
+        return dict(zip(batch, encoder.encode(batch, effective_n_jobs(n_jobs)), strict=True))
+
+    by_length = sorted(set(texts), key=lambda text: (len(text), text))  # so that little is padding
+    vectors = _cached(encoder, {text: text.encode() for text in by_length}, encode, advance)
+    return np.array([vectors[text] for text in texts], dtype=float)
+
+
+def embed_images(
+    encoder: Encoder, paths: Sequence[str], n_jobs: int | None, advance: Advance | None = None
+) -> dict[str, Array]:
+    """The vector for each path that leads to a readable image."""
+
+    def encode(batch: list[str]) -> dict[str, Array]:
+        images = {}
+        for path in batch:
+            with suppress(UnreadableImage):
+                images[path] = read_image(path)
+        if not images:
+            return {}
+        vectors = encoder.encode(list(images.values()), effective_n_jobs(n_jobs))
+        return dict(zip(images, vectors, strict=True))
+
+    contents = {}
+    for path in dict.fromkeys(paths):
+        with suppress(UnreadableImage, OSError):
+            contents[path] = file_digest(image_file(path))
+    return _cached(encoder, contents, encode, advance)
+
+
+def _cached(
+    encoder: Encoder,
+    contents: Mapping[str, bytes],
+    encode: Callable[[list[str]], dict[str, Array]],
+    advance: Advance | None,
+) -> dict[str, Array]:
+    """Each item's vector, from the cache or else by ``encode``. The cache holds only hashes."""
+    identity = encoder.identity()
+    keys = {item: hashlib.sha256(identity + content).digest() for item, content in contents.items()}
+    with closing(open_cache("embeddings.sqlite", _CACHE_TABLE)) as store:
+        vectors: dict[bytes, bytes] = {}
+        for key in keys.values():
+            vectors |= store.execute("SELECT key, vector FROM vectors WHERE key = ?", (key,))
+        pending = list({key: item for item, key in keys.items() if key not in vectors}.values())
+        for start in range(0, len(pending), _BATCH):
+            if advance:
+                advance(start / len(pending))
+            found = encode(pending[start : start + _BATCH])
+            new = {
+                keys[item]: vector.astype(np.float32).tobytes() for item, vector in found.items()
+            }
+            with store:
+                store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", new.items())
+            vectors |= new
+    return {
+        item: np.frombuffer(vectors[key], np.float32)
+        for item, key in keys.items()
+        if key in vectors
+    }

@@ -12,9 +12,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.errors import InputError, Notice
-from fewlabel.features.columns import CategoryColumn, Encoding, IgnoredColumn, TextColumn
+from fewlabel.features.columns import (
+    CategoryColumn,
+    Encoding,
+    IgnoredColumn,
+    TextColumn,
+    VectorColumn,
+)
 from fewlabel.features.frame import as_frame, has_names, plain_name
-from fewlabel.features.roles import ColumnDetector
+from fewlabel.features.roles import IMAGE_PATHS, ColumnDetector
 from fewlabel.features.scaling import Scaler
 from fewlabel.messages import Message
 
@@ -55,6 +61,9 @@ def decide_encoding(
     detector = ColumnDetector(decimal, day_first, keeps_unique)
     encoding = Encoding(detector.detect(frame, {plain_name(n): role for n, role in roles.items()}))
     if not encoding.used:
+        for column in encoding.of_kind(IgnoredColumn):
+            if column.reason == IMAGE_PATHS:
+                raise InputError(Message("name_the_images", column=column.name))
         reasons = [
             Message("ignored_column", column=column.name, reason=column.reason)
             for column in encoding.of_kind(IgnoredColumn)
@@ -68,14 +77,15 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Numbers are compressed by ``arcsinh`` and standardized, and a missing one becomes the median.
     Categories are one-hot. A date gives its time, season, weekend and hour. Text becomes TF-IDF,
-    which makes the result sparse. Constant columns, IDs and row numbers are ignored. Numbers and
-    dates may be text, as people type them. New rows reuse every decision.
+    which makes the result sparse. Lists of numbers are centered, and share one scale. Constant
+    columns, IDs and row numbers are ignored. Numbers and dates may be text, as people type them.
+    New rows reuse every decision.
 
     Parameters
     ----------
     roles : dict, default=None
-        Column name to ``"number"``, ``"category"``, ``"date"``, ``"text"`` or ``"ignored"``, for
-        the columns whose role should not be detected.
+        Column name to ``"number"``, ``"category"``, ``"date"``, ``"text"``, ``"vector"`` or
+        ``"ignored"``, for the columns whose role should not be detected.
     decimal : {".", ","}, default=None
         The decimal mark of numbers given as text. None detects it.
     day_first : bool, default=None
@@ -117,6 +127,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.encoding_, self.notices_ = decide_encoding(
             frame, self.roles or {}, self.decimal, self.day_first, keeps_unique=True
         )
+        if image := self.encoding_.image:
+            raise InputError(Message("images_need_auto", column=image.name))
         self.columns_ = self.encoding_.roles
         self.scaler_ = Scaler.fit(self.encoding_.parse(frame))
         return self
@@ -125,7 +137,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The rows as a dense array, or a sparse one if there is text."""
         check_is_fitted(self)
         parsed = self.encoding_.parse(read_table(self, X, reset=False))
-        dense = self.scaler_(parsed)
+        dense = np.hstack([self.scaler_(parsed), parsed.vectors])
         if not parsed.words.shape[1]:
             return dense
         return sparse.hstack([sparse.csr_array(dense), parsed.words], format="csr")
@@ -135,8 +147,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         numbers = [name for column in self.encoding_.numeric for name in column.features]
         flags = [f"{numbers[position]} is missing" for position in self.scaler_.flagged]
-        others: list[CategoryColumn | TextColumn] = [
+        others: list[CategoryColumn | VectorColumn | TextColumn] = [
             *self.encoding_.of_kind(CategoryColumn),
+            *self.encoding_.of_kind(VectorColumn),
             *self.encoding_.of_kind(TextColumn),
         ]
         rest = [name for column in others for name in column.features]

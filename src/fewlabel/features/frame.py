@@ -64,15 +64,30 @@ def _from_narwhals(column: "nw.Series[Data]") -> pl.Series:
         return pl.Series(column.dt.replace_time_zone(None).to_numpy().astype("datetime64[us]"))
     if column.dtype == nw.Duration:
         return pl.Series(column.to_numpy() / np.timedelta64(1, "s"))
+    if isinstance(column.dtype, nw.List | nw.Array):
+        return _from_array(np.fromiter(column.to_list(), dtype=object))
     return _from_array(column.to_numpy())
 
 
 def _from_array(values: Array) -> pl.Series:
     if values.dtype.kind in "iubf":
         return pl.Series(values.astype(float) if values.dtype.kind == "f" else values)
+    if (lists := _as_number_lists(values)) is not None:
+        return lists
     missing = is_missing(values)
     texts = [None if m else valid_text(str(v)) for v, m in zip(values, missing, strict=True)]
     return pl.Series(texts, dtype=pl.String)
+
+
+def _as_number_lists(values: Array) -> pl.Series | None:
+    """Where some cells are lists or arrays, and all of those hold numbers."""
+    if values.dtype != object or not {list, tuple, np.ndarray} & set(map(type, values)):
+        return None
+    try:
+        lists = [np.asarray(v, dtype=float).tolist() if np.ndim(v) == 1 else None for v in values]
+    except (TypeError, ValueError):
+        return None
+    return pl.Series(lists, dtype=pl.List(pl.Float64))
 
 
 def without_zero_decimals(text: _Text) -> _Text:

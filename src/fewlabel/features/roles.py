@@ -1,4 +1,4 @@
-"""Deciding what each column is: a number, a date, a category, text, or of no use."""
+"""Deciding what each column is: a number, a date, a category, text, a vector, or of no use."""
 
 import re
 from collections import Counter
@@ -8,27 +8,33 @@ import numpy as np
 import polars as pl
 
 from fewlabel.core import Array
-from fewlabel.errors import Notice, unknown
+from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.features.columns import (
     CategoryColumn,
     Column,
     DateColumn,
     IgnoredColumn,
+    ImageColumn,
     NumberColumn,
     TextColumn,
+    VectorColumn,
     level_keys,
     levels_of,
 )
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import as_text, clean_text
+from fewlabel.features.images import EXTENSIONS
 from fewlabel.features.numbers import check_decimal_mark, decimal_evidence, parse_numbers
 from fewlabel.features.text import UNSPACED, learn_vocabulary
+from fewlabel.features.vectors import number_lists, parse_vectors
 from fewlabel.messages import N_, Message
 
-ROLES = ("number", "category", "date", "text", "ignored")
+ROLES = ("number", "category", "date", "text", "vector", "image", "ignored")
 MAX_LEVELS = 100
 IDENTIFIER = N_("an ID or row number")
+IMAGE_PATHS = N_("a list of image files")
 _FEW_TEXTS = 200
+_SAMPLED_VECTORS = 50
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial)\W*$|^(?:id|unnamed)[\W_])"
@@ -55,7 +61,13 @@ class ColumnDetector:
                 raise unknown(N_("column"), name, frame.columns)
             if role not in ROLES:
                 raise unknown(N_("role"), role, ROLES)
-        typed = [cells if _is_typed(cells) else clean_text(cells) for cells in frame]
+        if len(images := [name for name, role in roles.items() if role == "image"]) > 1:
+            raise InputError(Message("several_image_columns", columns=images))
+        roles = {cells.name: "vector" for cells in frame if _vector_width(cells)} | dict(roles)
+        typed = [
+            cells if _is_typed(cells) or roles.get(cells.name) == "vector" else clean_text(cells)
+            for cells in frame
+        ]
         self._marks = {c.name: decimal_evidence(_sample(c)) for c in typed if c.dtype == pl.String}
         votes = Counter(self._marks.values())
         self._usual_mark = self.decimal or ("," if votes[","] > votes["."] else ".")
@@ -68,13 +80,17 @@ class ColumnDetector:
         present = (cells.fill_nan(None) if cells.dtype.is_float() else cells).drop_nulls()
         if present.is_empty():
             return IgnoredColumn(cells.name, N_("empty"))
+        if role == "image":
+            return ImageColumn(cells.name)
+        if role == "vector":
+            return self._vector(present)
         if present.n_unique() == 1:
             if len(present) == len(cells):
                 return IgnoredColumn(cells.name, N_("constant"))
             role = "category"  # all that it says is whether it is filled
         role = role or self._role(present)
         if role == "identifier":
-            return IgnoredColumn(cells.name, IDENTIFIER)
+            return IgnoredColumn(cells.name, IMAGE_PATHS if _name_images(present) else IDENTIFIER)
         if role == "number":
             return self._number(present)
         if role == "date":
@@ -137,6 +153,19 @@ class ColumnDetector:
                 )
         return column
 
+    def _vector(self, present: pl.Series) -> Column:
+        name, width = present.name, _vector_width(present)
+        if not width:
+            raise InputError(Message("not_vectors", column=name))
+        vectors = parse_vectors(_sample(present), width)
+        vectors = vectors[~np.isnan(vectors[:, 0])]
+        spread = float(np.sqrt(vectors.var(axis=0).sum())) if len(vectors) else 0.0
+        if not spread:
+            return IgnoredColumn(name, N_("constant"))
+        column = VectorColumn(name, vectors.mean(axis=0), spread)
+        self.notices += stray_vectors(column, present)
+        return column
+
     def _date(self, present: pl.Series) -> Column:
         day_first = self.day_first
         if day_first is None and present.dtype == pl.String:
@@ -150,6 +179,35 @@ class ColumnDetector:
 
     def _say(self, code: str, message: Message) -> None:
         self.notices.append(Notice(code, message))
+
+
+def stray_vectors(column: VectorColumn, cells: pl.Series) -> list[Notice]:
+    """What to say of the cells that hold something else than such a vector."""
+    is_filled = clean_text(cells).is_not_null() if cells.dtype == pl.String else cells.is_not_null()
+    is_stray = np.isnan(column.parse(cells.filter(is_filled))[:, 0])
+    width, n_strays = len(column.center), int(is_stray.sum())
+    if n_strays and is_stray.all():
+        raise InputError(Message("other_vectors", column=column.name, width=width))
+    message = Message("stray_vectors", column=column.name, n=n_strays, width=width)
+    return [Notice("stray_text", message)] if n_strays else []
+
+
+def _vector_width(cells: pl.Series) -> int:
+    """The length of the lists of numbers, if nearly all cells are such, and else zero."""
+    if not (cells.dtype == pl.String or cells.dtype.is_nested()):
+        return 0
+    present = cells.drop_nulls()
+    sample = present.gather_every(len(present) // _SAMPLED_VECTORS + 1)
+    if sample.dtype == pl.String:
+        sample = clean_text(sample).drop_nulls()
+    lengths = Counter(number_lists(sample).list.len().drop_nulls().to_list())
+    width, count = max(lengths.items(), key=lambda pair: pair[1], default=(0, 0))
+    return int(width) if width > 1 and count >= _READABLE * len(sample) else 0
+
+
+def _name_images(present: pl.Series) -> bool:
+    suffixes = as_text(_sample(present)).str.to_lowercase().str.extract(r"(\.\w+)$")
+    return bool(suffixes.is_in(EXTENSIONS).sum() >= _READABLE * len(suffixes))
 
 
 def _is_typed(cells: pl.Series) -> bool:

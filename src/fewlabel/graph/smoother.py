@@ -13,11 +13,16 @@ from fewlabel.graph.base import GraphEstimator, degrees, locality_order, reorder
 from fewlabel.messages import Message
 
 
+def random_walk(graph: Matrix) -> Matrix:
+    """``D⁻¹ W``. A node without an edge stays where it is."""
+    isolated = sparse.diags_array((graph.sum(axis=1) == 0).astype(float))
+    return sparse.diags_array(1 / degrees(graph)) @ graph + isolated
+
+
 def smooth(graph: Matrix, features: Matrix, n_steps: int) -> Matrix:
     """Replace each row by the weighted mean of its neighbors, ``n_steps`` times."""
-    isolated = sparse.diags_array((graph.sum(axis=1) == 0).astype(float))
-    walk = sparse.diags_array(1 / degrees(graph)) @ graph + isolated
-    walk, order = walk.astype(np.result_type(features.dtype, np.float32)), locality_order(graph)
+    walk = random_walk(graph).astype(np.result_type(features.dtype, np.float32))
+    order = locality_order(graph)
     walk, features = reordered(walk, order), features[order]
     for _ in range(n_steps):
         features = walk @ features

@@ -17,6 +17,35 @@ MESSAGES: Catalog = {
     ),
     "no_such_row": "There is no row {row}; give positions from 0 to {last}.",
     "no_labels": "No row has a label; label a few rows first.",
+    "no_labels_nor_hints": (
+        "No row has a label, and no keyword or description of the classes matches the text of the "
+        "table; give other keywords, pass `--embed auto`, or label a few rows first."
+    ),
+    "bad_class_list": (
+        "`--classes` must be a list of names, a dict from names to descriptions, or a table with "
+        "the column 'class'."
+    ),
+    "class_listed_twice": "The class {name!r} is listed twice; merge its rows.",
+    "too_many_keywords": "The class {name!r} has over {most:,} keywords; keep the most telling.",
+    "listed_words_among_numbers": (
+        "The labels are numbers, but the class list has {names:list3}; list the classes as the "
+        "labels spell them."
+    ),
+    "unlisted_labels": (
+        "Some labels are not in the class list, and may be typos: {labels:clauses}; correct them, "
+        "or add them to the list."
+    ),
+    "label_like_class": "{label!r} (perhaps {name!r})",
+    "label_like_no_class": "{label!r}",
+    "novel": (
+        "About {percent:.0f}% of the blank rows are unlike every labeled class, so a class may "
+        "have no label yet; their confidence is lowered, and they are the first to be asked."
+    ),
+    "novel_new_rows": (
+        "About {percent:.0f}% of the rows are unlike every class that the model learned; their "
+        "confidence is lowered and they are marked as novel, so label a few and fit again."
+    ),
+    "fetching_encoder": "Fetching {model}",
     "one_class": (
         "Every label so far is {classes:list}, so nothing else can be predicted; label the rows "
         "that are asked next, which are the least like it."
@@ -38,9 +67,41 @@ MESSAGES: Catalog = {
     "missing_columns": (
         "The new rows lack {columns:list}; the model needs every column it learned from."
     ),
-    "embed_extra_missing": 'Embeddings need an extra; install it with pip install ".[embed]".',
+    "extra_missing": 'That model needs an extra; install it with pip install ".[{extra}]".',
     "encoder_incomplete": (
-        "{folder} lacks model.onnx or tokenizer.json; choose an ONNX sentence encoder."
+        "{folder} lacks model.onnx with tokenizer.json, and model.safetensors too; choose a "
+        "sentence encoder."
+    ),
+    "other_encoder": (
+        "{model!r} is not the encoder that this model learned with; name that one with `--embed`, "
+        "or fit again."
+    ),
+    "encoder_failed": "{model!r} cannot encode these rows ({cause:cause}); choose another encoder.",
+    "name_the_images": "To learn from the images that {column!r} lists, name it with `--image`.",
+    "model_without_images": "The model did not learn from images; leave out `--image`.",
+    "classes_for_numbers": "Numbers have no classes; leave out `--classes`, or `--task`.",
+    "several_image_columns": "Only one column can hold images; choose among {columns:list}.",
+    "images_need_auto": (
+        "The images in {column!r} need an encoder; give the table to AutoClassifier or "
+        "AutoRegressor."
+    ),
+    "no_readable_image": (
+        "No image in {column!r} can be read: {files:clauses}; give paths that start from the "
+        "table's folder."
+    ),
+    "unreadable_images": Plural(
+        "{n:,} row is left unfilled, since its image cannot be read: {files:clauses}.",
+        "{n:,} rows are left unfilled, since their images cannot be read: {files:clauses}.",
+    ),
+    "unreadable_image": "{file!r} is {reason:phrase}",
+    "not_vectors": "{column!r} does not hold lists of numbers of one length; give it another role.",
+    "other_vectors": (
+        "{column!r} should hold lists of {width:,} numbers; make them as those that the model "
+        "learned from were made."
+    ),
+    "stray_vectors": Plural(
+        "{column!r} holds lists of {width:,} numbers, so its one other cell counts as missing.",
+        "{column!r} holds lists of {width:,} numbers, so its {n:,} other cells count as missing.",
     ),
     "encoder_damaged": "The model in {folder} is damaged; fetch or export it again.",
     "cache_unusable": (

@@ -16,6 +16,15 @@ MESSAGES: Catalog = {
         "Filled {n:,} blank in {label!r} from {labels} in {classes}.",
         "Filled {n:,} blanks in {label!r} from {labels} in {classes}.",
     ),
+    "filled_from_list": Plural(
+        "Filled {n:,} blank in {label!r} with no labels, from the list of {classes} alone.",
+        "Filled {n:,} blanks in {label!r} with no labels, from the list of {classes} alone.",
+    ),
+    "embedded_with": "The vectors were made by {models:list}.",
+    "try_an_encoder": (
+        "A pretrained encoder often makes fewer errors on text: `--embed auto` downloads one."
+    ),
+    "novel_words": "In the column of novel rows, yes marks one that is unlike every labeled class.",
     "filled_numbers": Plural(
         "Filled {n:,} blank in {label!r} from {labels} read as numbers (regression; `--task` "
         "changes that).",

@@ -13,6 +13,10 @@ def _to_format_2(manifest: dict[str, Any]) -> None:
         operation = step["operation"]
         if operation["kind"] == "scaler":
             operation["arcsinh"] = operation.pop("tame")
+        if operation["kind"] == "embedding":  # which was read in this one way, whatever the model
+            reading = {"pooling": "mean", "prompt": "", "max_tokens": 256}
+            encoder = {"kind": "onnx_encoder", "model": operation.pop("model"), "digest": None}
+            operation["encoder"] = encoder | reading
 
 
 _MIGRATIONS = (_to_format_2,)

@@ -14,7 +14,9 @@ from fewlabel.auto.model import Model, Step
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features import Encoding, Scaler, columns
-from fewlabel.features.embeddings import Embedding
+from fewlabel.features.embeddings import ImageEmbedding, TextEmbedding
+from fewlabel.features.encoders import OnnxEncoder, TorchEncoder
+from fewlabel.features.keywords import KeywordCounts
 from fewlabel.features.profile import Profile
 from fewlabel.graph import NeighborIndex
 from fewlabel.graph.weights import Neighborhoods
@@ -33,13 +35,22 @@ KINDS: dict[str, type] = {
     "date_column": columns.DateColumn,
     "category_column": columns.CategoryColumn,
     "text_column": columns.TextColumn,
+    "vector_column": columns.VectorColumn,
+    "image_column": columns.ImageColumn,
     "profile": Profile,
     "interval": Interval,
     "scaler": Scaler,
-    "embedding": Embedding,
+    "embedding": TextEmbedding,
+    "image_embedding": ImageEmbedding,
+    "onnx_encoder": OnnxEncoder,
+    "torch_encoder": TorchEncoder,
+    "keyword_counts": KeywordCounts,
     "neighborhoods": Neighborhoods,
     "neighbor_index": NeighborIndex,
     "words": operations.Words,
+    "vectors": operations.Vectors,
+    "summed": operations.Summed,
+    "remoteness": operations.Remoteness,
     "linear": operations.Linear,
     "half_ranks": operations.HalfRanks,
     "unit_length": operations.UnitLength,
@@ -69,9 +80,9 @@ def encode(value: Any, store: Callable[[Array], str]) -> Any:
         return {"kind": "sparse"} | {name: encode(part, store) for name, part in parts.items()}
     if type(value) not in _NAMES:
         raise InputError(Message("cannot_store_estimator"))
-    return {"kind": _NAMES[type(value)]} | {
-        f.name: encode(getattr(value, f.name), store) for f in fields(value)
-    }
+    stored = [field.name for field in fields(value) if field.metadata.get("is_stored", True)]
+    parts = {name: encode(getattr(value, name), store) for name in stored}
+    return {"kind": _NAMES[type(value)]} | parts
 
 
 def decode(value: Any, fetch: Callable[[str], Array]) -> Any:

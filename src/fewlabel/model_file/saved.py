@@ -17,7 +17,6 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.auto import AutoEstimator, estimator_for
 from fewlabel.core import Array
 from fewlabel.errors import InputError
-from fewlabel.features.embeddings import Embedding
 from fewlabel.messages import Message
 from fewlabel.model_file.migrations import FORMAT, migrated
 from fewlabel.model_file.records import decode, encode
@@ -165,7 +164,7 @@ def _restored(manifest: dict[str, Any], archive: zipfile.ZipFile) -> AutoEstimat
     # One empty row shows now, not halfway through a job, whether the parts fit together.
     if parts.encoding is None:
         model.predict(sparse.csr_array((1, model.n_features_in_)))
-    elif not any(isinstance(step.operation, Embedding) for step in parts.steps):
+    elif not parts.embeddings:
         empty = pl.DataFrame([pl.Series(name, [None], pl.String) for name in parts.encoding.roles])
         model.predict(empty)
     return model

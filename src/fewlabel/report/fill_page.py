@@ -50,14 +50,15 @@ def fill_page(
 ) -> Page:
     parts, prepared = _task_parts(model, result, options), model.fit_.prepared
     assert prepared.encoding is not None
-    traits = find_traits(prepared.encoding, prepared.parsed, parts.groups, len(parts.group_names))
+    groups, filled, known = (
+        v[model.rows_] for v in (parts.groups, parts.filled, table.sample.known)
+    )
+    traits = find_traits(prepared.encoding, prepared.parsed, groups, len(parts.group_names))
     caption = _("The color is the filled label, and a given label has a ring.")
     page = [
         *parts.scores,
         *_recheck(model, parts, table.row_numbers),
-        sections.row_map(
-            model.coordinates_, parts.filled, table.sample.known, result.classes, caption
-        ),
+        sections.row_map(model.coordinates_, filled, known, result.classes, caption),
         sections.traits(traits, parts.group_names),
         sections.members(result.members),
     ]

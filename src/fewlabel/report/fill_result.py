@@ -10,7 +10,7 @@ from fewlabel.evaluation import ClassScores, NumberScores, Threshold
 from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.outlook import AccuracyOutlook, RmseOutlook
 from fewlabel.features.columns import IgnoredColumn
-from fewlabel.features.roles import IDENTIFIER
+from fewlabel.features.roles import IDENTIFIER, IMAGE_PATHS
 from fewlabel.messages import Message, amount
 from fewlabel.metrics import Interval
 from fewlabel.report.result import (
@@ -40,6 +40,7 @@ class FillResult(Result):
     classes: list[str]
     columns: dict[str, str]
     ignored: dict[str, str]
+    encoders: list[str]
     accuracy: Interval | None
     rmse: Interval | None
     labels_only: Interval | None
@@ -78,6 +79,7 @@ class FillResult(Result):
             classes=model.class_names(),
             columns=model.columns_,
             ignored={column.name: column.reason for column in ignored},
+            encoders=model.fit_.prepared.encoder_names,
             accuracy=getattr(findings.scores, "accuracy", None),
             rmse=getattr(findings.scores, "rmse", None),
             labels_only=findings.labels_only,
@@ -124,7 +126,8 @@ class FillResult(Result):
         yield self._how_good()
         if self.scores is not None:
             yield self._what_it_rests_on()
-        yield self._whether_blanks_helped()
+        if self.labeled:
+            yield self._whether_blanks_helped()
         if self.outlook is not None:
             yield forecast(self.outlook)
 
@@ -134,6 +137,10 @@ class FillResult(Result):
         yield from self._toward_goal()
         if self.ignored:
             yield self._what_was_ignored()
+        if self.encoders:
+            yield Message("embedded_with", models=self.encoders)
+        elif "text" in self.columns.values():
+            yield Message("try_an_encoder")
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
             yield Message("label_next", n=n_asked, label=self.label, column=self.ask_column)
         if self.ask["recheck"]:
@@ -147,6 +154,8 @@ class FillResult(Result):
             yield Message("ask_words")
         if self.review:
             yield Message("review_words")
+        if self.warned("novel"):
+            yield Message("novel_words")
 
     def _what_was_ignored(self) -> list[Message]:
         by_reason: dict[str, list[str]] = {}
@@ -157,11 +166,14 @@ class FillResult(Result):
             for reason, names in by_reason.items()
         ]
         line = [Message("ignored", groups=groups)]
+        line += [Message("name_the_images", column=name) for name in by_reason.get(IMAGE_PATHS, [])]
         return [*line, Message("keep_a_column")] if IDENTIFIER in by_reason else line
 
     def _what_was_done(self) -> Message:
         label, labels = self.label, Message("n_labels", n=self.labeled)
         classes = Message("n_classes", n=len(self.classes))
+        if not self.labeled:
+            return Message("filled_from_list", n=self.filled, label=label, classes=classes)
         if self.filled and self.classes:
             return Message(
                 "filled_classes", n=self.filled, label=label, labels=labels, classes=classes

@@ -63,3 +63,5 @@ class PredictResult(Result):
         yield Message("source_words")
         if self.review:
             yield Message("review_words")
+        if self.warned("novel"):
+            yield Message("novel_words")

@@ -227,7 +227,7 @@ def cell_words() -> Section:
         "recheck": _("A label that looks wrong"),
         "chosen": _("Labeled without being asked"),
         "accepted": _("Labeled without being asked, just as we had guessed"),
-        "yes": _("Needs review"),
+        "yes": _("Needs review, or is unlike every labeled class, as its column says"),
     }
     return Section(
         _("The words in the added columns"),

@@ -25,7 +25,7 @@ class Query:
     ----------
     search : words that must all be in the row
     label : the given label, or else the guess
-    source : "given", "predicted", or "recheck" for the labels that look wrong
+    source : "given", "predicted", "novel", or "recheck" for the labels that look wrong
     lowest, highest : bounds on the confidence of a predicted row
     sort : "label", "confidence", or the position of a column
     """
@@ -55,6 +55,7 @@ class Browser:
         self._confidence = np.full(n_rows, np.nan)
         if predictions and predictions.confidence is not None:
             self._confidence[is_guessed] = predictions.confidence[is_guessed]
+        self._is_novel = predictions.is_novel if predictions else np.zeros(n_rows, dtype=bool)
         self._expected = predictions.expected if predictions else {}
 
     def matches(self, query: Query) -> Array:
@@ -67,6 +68,8 @@ class Browser:
             is_match &= self._filled == query.label
         if query.source == "recheck":
             is_match &= self._known & np.isin(np.arange(len(is_match)), list(self._expected))
+        elif query.source == "novel":
+            is_match &= ~self._known & self._is_novel
         elif query.source is not None:
             is_match &= self._known == (query.source == "given")
         if query.lowest is not None:

@@ -60,8 +60,10 @@ class Desk:
         with self._lock:
             self._refuse_if_begun()
             if not path.is_file():
-                self._options.open(path)  # which says what is wrong, except with a folder
-                raise InputError(Message("page_needs_a_file", path=path))
+                folder = self._options.open(path)  # which says what is wrong, except with a folder
+                if folder.image_column is None:
+                    raise InputError(Message("page_needs_a_file", path=path))
+                path = folder.path
             if path != self._path:
                 self.close()
                 self._file, self._path = AnswerFile(path), path
@@ -196,6 +198,9 @@ class Desk:
         self._labeling = Labeling(sheet, self._file, replace(settings, chosen=self._chosen))
         if self._new_classes and sheet.has_classes and not has_steps:
             self._labeling.add_classes(self._new_classes)
+        ever_known = {name for step in steps for name in step.classes}
+        listed = (str(one.name) for one in sheet.table.listed)
+        self._labeling.add_classes([name for name in listed if name not in ever_known])
 
 
 def _key(table: Path) -> str:

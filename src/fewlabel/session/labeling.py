@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fewlabel.auto.class_list import ClassList, ListedClass, read_class_list
 from fewlabel.core import Array
 from fewlabel.core.blanks import read_numbers
 from fewlabel.errors import InputError, Notice, unknown
@@ -33,6 +34,7 @@ class Labeling:
     ----------
     revision : counts the changes to what a model depends on
     version : counts the changes to anything that a page shows
+    stage : how far the work before the first model has come
     download_notices : why some answers were not in the last download
     """
 
@@ -49,9 +51,9 @@ class Labeling:
         self._save_settings()
         self.download_notices: list[Notice] = []
         self.revision = self.version = 0
-        self.standing = Standing()
+        self.standing, self.stage = Standing(), ""
         self.shuffled = np.random.default_rng(sheet.options.seed).permutation(len(sheet))
-        self._trainer = Trainer(sheet, self._take_standing)
+        self._trainer = Trainer(sheet, self._take_standing, self._take_stage)
         self._changed()
 
     @property
@@ -61,7 +63,22 @@ class Labeling:
     @property
     def options(self) -> FillOptions:
         """Those with which ``fill`` gives what the page shows."""
-        return replace(self.sheet.options, task=self.settings.task, min_accuracy=self.settings.goal)
+        task, goal, listed = self.settings.task, self.settings.goal, self.class_list or None
+        return replace(self.sheet.options, task=task, min_accuracy=goal, classes=listed)
+
+    @property
+    def classes(self) -> ClassList:
+        """Each class, with what the file of classes and the edits on the page say of it."""
+        edited = read_class_list(self.settings.described)
+        by_name = {one.name: one for one in (*self.sheet.table.listed, *edited)}
+        return tuple(by_name.get(name, ListedClass(name)) for name in self.history.classes)
+
+    @property
+    def class_list(self) -> ClassList:
+        """What the model is told of the classes. Bare names from the page are no list."""
+        classes = self.classes
+        is_list = self.sheet.table.listed or any(one.description or one.keywords for one in classes)
+        return classes if is_list else ()
 
     def history_on(self, sheet: Sheet) -> History:
         """The stored steps, on the file as it is in ``sheet``."""
@@ -119,8 +136,18 @@ class Labeling:
         with self.lock:
             others = self._other_classes(name)
             new_name, with_new = self._class_named(new_name, others)
+            if with_new != others:
+                (old,) = (one for one in self.classes if one.name == name)
+                self._describe(replace(old, name=new_name))
             renamed = [new_name if known == name else known for known in self.history.classes]
             self._relabel(name, new_name, others if with_new == others else renamed)
+
+    def describe_class(self, name: str, description: str, keywords: str) -> None:
+        with self.lock:
+            self._other_classes(name)  # which refuses an unknown one
+            about = {"description": valid_text(description), "keywords": valid_text(keywords)}
+            self._describe(*read_class_list({name: about}))
+            self._changed()
 
     def delete_class(self, name: str) -> None:
         """Its rows become blank again."""
@@ -143,6 +170,10 @@ class Labeling:
             if not 0 <= row < len(self.sheet):
                 raise InputError(Message("no_such_row", row=row, last=len(self.sheet) - 1))
         return np.array(rows)
+
+    def _describe(self, one: ListedClass) -> None:
+        about = {"description": one.description, "keywords": list(one.keywords)}
+        self._save_settings(described=self.settings.described | {one.name: about})
 
     def _other_classes(self, name: str) -> list[str]:
         if name not in self.history.classes:
@@ -204,14 +235,23 @@ class Labeling:
         self.revision += 1
         self.version += 1
         history, goal = self.history, self.settings.goal
-        request = Request(self.revision, history.labels, history.origins, history.skipped, goal)
+        request = Request(
+            self.revision, history.labels, history.origins, history.skipped, goal, self.class_list
+        )
         self._trainer.request(request)
+
+    def _take_stage(self, stage: str, share: float) -> None:
+        text = f"{stage} {share:.0%}" if share else stage
+        with self.lock:
+            if self.standing.revision < 0 and text != self.stage:
+                self.stage = text
+                self.version += 1
 
     def _take_standing(self, standing: Standing) -> None:
         with self.lock:
             if self._trainer.is_stopped:
                 return
-            self.standing = standing
+            self.standing, self.stage = standing, ""
             result = standing.predictions.result if standing.predictions else None
             n_labels = result.labeled if result else 0
             curve = [point for point in self.settings.curve if point[0] < n_labels]

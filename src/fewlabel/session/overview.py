@@ -1,10 +1,13 @@
 """Everything that the page shows of a `Labeling`, as plain data."""
 
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from fewlabel.auto.class_list import unlisted_notice
+from fewlabel.errors import Notice
 from fewlabel.messages import Message
 from fewlabel.session.history import Step
 from fewlabel.session.labeling import Labeling
@@ -31,6 +34,8 @@ def overview(labeling: Labeling, shown_row: int | None = None) -> dict[str, Any]
             "answer_file": str(labeling.answer_path),
             "has_classes": sheet.has_classes,
             "columns": sheet.cells.columns,
+            "image_column": sheet.image_column,
+            "stage": labeling.stage,
             "shown": _shown_columns(labeling),
             "n_rows": len(sheet),
             "n_labels": int(known.sum()),
@@ -107,8 +112,8 @@ def _classes(labeling: Labeling) -> list[dict[str, Any]]:
     n_labels = Counter(history.labels[known].tolist())
     n_predicted = Counter(predictions.guesses[~known].tolist() if predictions else [])
     return [
-        {"name": name, "n_labels": n_labels[name], "n_predicted": n_predicted[name]}
-        for name in history.classes
+        asdict(one) | {"n_labels": n_labels[one.name], "n_predicted": n_predicted[one.name]}
+        for one in labeling.classes
     ]
 
 
@@ -145,10 +150,19 @@ def _notes(labeling: Labeling) -> list[str]:
         *found,
         *sheet.source.notices,
     ]
+    notices += _unlisted(labeling)
     texts = [notice.message for notice in notices if notice.code not in ("one_class", "one_value")]
     if standing.failure is not None:
         texts.insert(0, str(standing.failure))
     return list(dict.fromkeys(texts))
+
+
+def _unlisted(labeling: Labeling) -> list[Notice]:
+    """The classes that came with the table and not with the list, while they are still there."""
+    table = labeling.sheet.table
+    names = {one.name for one in table.listed} | labeling.settings.described.keys()
+    unlisted = [c for c in table.target.classes if c in labeling.history.classes and c not in names]
+    return [unlisted_notice(unlisted, table.listed)] if table.listed and unlisted else []
 
 
 def _thinned(curve: list[list[float]]) -> list[list[float]]:

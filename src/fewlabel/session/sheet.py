@@ -20,6 +20,7 @@ from fewlabel.sheets.labeled_table import LabeledTable
 from fewlabel.sheets.options import FillOptions
 from fewlabel.sheets.sample import Scanner
 from fewlabel.tables import Source
+from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.workbook import Workbook
 
 MOST_ROWS, MOST_CELLS = 500_000, 50_000_000
@@ -39,6 +40,7 @@ class Sheet:
     def __init__(self, source: Source, label: str, options: FillOptions) -> None:
         self.source, self.options = source, options
         self.label = source.find(label) if source.has(label) else label.strip()
+        self.image_column = options.image_column(source)
         _check_size(source)
         nothing = Answers.none(self.label)
         rule = BlankRule(options.blank)
@@ -72,6 +74,12 @@ class Sheet:
     @property
     def has_classes(self) -> bool:
         return self.table.target.task == "classification"
+
+    @property
+    def classes(self) -> list[str]:
+        """Those of the user's list in its order, and then any others that have labels."""
+        listed = [str(one.name) for one in self.table.listed]
+        return list(dict.fromkeys([*listed, *self.table.target.classes]))
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -130,7 +138,7 @@ def _joined(columns: Iterable[pl.Series]) -> pl.Series:
 
 
 def _check_size(source: Source) -> None:
-    if source.path.is_dir():
+    if isinstance(source, ParquetFolder):
         raise InputError(Message("page_needs_a_file", path=source.path))
     most_rows, n_rows = min(MOST_ROWS, MOST_CELLS // len(source.headers)), 0
     for batch in source.batches():

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
 from fewlabel.active import ActiveLearner
-from fewlabel.auto import AutoEstimator, Questions
+from fewlabel.auto import AutoEstimator, Progress, Questions
+from fewlabel.auto.class_list import ClassList
+from fewlabel.auto.model import NOVEL_FROM
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.evaluation.findings import examine
@@ -22,13 +25,14 @@ _QUESTIONS = 20
 
 @dataclass(frozen=True)
 class Request:
-    """The labels at one ``revision``, and the accuracy that is wanted."""
+    """The labels at one ``revision``, the accuracy that is wanted, and the list of classes."""
 
     revision: int
     labels: Array
     origins: Array
     skipped: set[int]
     goal: float | None
+    listed: ClassList
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Predictions:
     guesses: Array
     confidence: Array | None
     probabilities: Array | None
+    is_novel: Array
     expected: dict[int, str]
     result: FillResult
 
@@ -58,7 +63,10 @@ class Standing:
 class Trainer:
     """Requests that arrive during an update are merged: only the last is worked on."""
 
-    def __init__(self, sheet: Sheet, deliver: Callable[[Standing], None]) -> None:
+    def __init__(
+        self, sheet: Sheet, deliver: Callable[[Standing], None], progress: Progress
+    ) -> None:
+        self._progress = progress
         self._sheet, self._deliver, self._voice = sheet, deliver, current_voice()
         self._learner: ActiveLearner | None = None
         self._opening = np.empty(0, dtype=int)
@@ -101,6 +109,8 @@ class Trainer:
         is_known = request.labels != None  # noqa: E711
         y = request.labels if self._sheet.has_classes else request.labels.astype(float)
         learner.restore(y, request.origins, request.skipped)
+        if self._sheet.has_classes:
+            learner.list_classes(request.listed)
 
         # As with ``fill --start``, the representative rows are all asked before any others.
         is_open = ~is_known[self._opening] & ~np.isin(self._opening, list(request.skipped))
@@ -108,17 +118,15 @@ class Trainer:
             questions = Questions(start=self._opening[is_open])
         else:
             questions = learner.ask(_QUESTIONS, random_only=options.ask_random)
-        if not is_known.any():
+        if not learner.can_update():
             return Standing(request.revision, questions)
         predictions = self._predictions(learner.update(), is_known, questions, request.goal)
         return Standing(request.revision, questions, predictions)
 
     def _start(self) -> ActiveLearner:
         sheet = self._sheet
-        self._learner = sheet.table.learner(
-            sheet.options, max_unlabeled=sheet.options.max_unlabeled
-        )
-        if not (sheet.table.sample.known.any() or sheet.options.ask_random):
+        self._learner = sheet.table.learner(sheet.options, progress=self._progress)
+        if not (self._learner.can_update() or sheet.options.ask_random):
             self._opening = self._learner.ask(_QUESTIONS).rows
         return self._learner
 
@@ -130,12 +138,15 @@ class Trainer:
         usage = table.usage(findings, options)
         as_named = cells_for(model, replace(usage, label_type="text"), False)
         cells = as_named.predicted(model.training_predictions_)
-        counts = Counter(given=int(is_known.sum()), predicted=int((~is_known).sum()))
+        is_readable = ~model.model_.unreadable(table.X, options.jobs).rows
+        is_predicted = ~is_known & is_readable
+        counts = Counter(given=int(is_known.sum()), predicted=int(is_predicted.sum()))
         if usage.marks_review:
-            counts["yes"] = cells["review"].filter(~is_known).count()
+            counts["yes"] = cells["review"].filter(is_predicted).count()
         result = FillResult.of(table, model, findings, questions, {"ask": ""}, counts)
         result = replace(result, method=options.method)
-        guesses = as_labels(cells["filled"].to_numpy())
+        guesses = as_labels(cells["filled"].set(pl.Series(~is_readable), None).to_numpy())
+        is_novel = model.novelty_ >= NOVEL_FROM
 
         held_out, expected = model.held_out_, {}
         if (is_suspect := model.task.contradicted(held_out)).any():
@@ -144,6 +155,7 @@ class Trainer:
                 zip(held_out.rows[is_suspect].tolist(), as_labels(suggested), strict=True)
             )
         if not self._sheet.has_classes:
-            return Predictions(guesses, None, None, expected, result)
-        confidence, probabilities = cells["confidence"].to_numpy(), model.training_predictions_
-        return Predictions(guesses, confidence, probabilities, expected, result)
+            return Predictions(guesses, None, None, is_novel, expected, result)
+        confidence = np.where(is_readable, cells["confidence"].to_numpy(), np.nan)
+        probabilities = model.training_predictions_
+        return Predictions(guesses, confidence, probabilities, is_novel, expected, result)

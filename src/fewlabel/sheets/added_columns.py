@@ -16,6 +16,7 @@ _WORDS = {
     "ask": {"uncertain", "random", "recheck", "start"},
     "picked": {"uncertain", "random", "start", "chosen", "accepted"},
     "review": {"yes"},
+    "novel": {"yes"},
 }
 _NUMBERS = ("confidence", "low", "high")
 

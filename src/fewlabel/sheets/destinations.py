@@ -11,7 +11,7 @@ import polars as pl
 from fewlabel.errors import InputError, Notice
 from fewlabel.messages import Message
 from fewlabel.sheets.blank_rule import BlankRule
-from fewlabel.sheets.options import FileOptions, PathLike
+from fewlabel.sheets.options import FileOptions, LearningOptions, PathLike
 from fewlabel.sheets.typed_labels import count_lost_labels
 from fewlabel.tables import (
     Source,
@@ -73,7 +73,7 @@ def table_destination(
     inputs: Iterable[PathLike] = (),
 ) -> Destination:
     """Where a copy of the table goes, once it is known that it can and may."""
-    path = in_written_format(next_name(source.path, word))
+    path = in_written_format(next_name(source.table_path, word))
     if options.out is not None:
         path = Path(options.out)
     for read in map(Path, (source.path, *inputs)):
@@ -95,14 +95,18 @@ def table_destination(
     return Destination(path, source, stamp)
 
 
-def ranking_destination(source: Source, options: FileOptions, label: str) -> Destination | None:
+def ranking_destination(source: Source, options: LearningOptions, label: str) -> Destination | None:
     """Where the table of ``compare`` goes, if one is wanted."""
     if options.out is None:
         return None
     if source.path.is_dir() and not is_table_name(Path(options.out)):
         raise InputError(Message("ranking_is_one_table"))
     return table_destination(
-        Frame(source.path, pl.DataFrame(schema=["method"])), options, "", [label]
+        Frame(source.path, pl.DataFrame(schema=["method"])),
+        options,
+        "",
+        [label],
+        options.other_inputs,
     )
 
 

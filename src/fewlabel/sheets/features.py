@@ -39,7 +39,6 @@ def prepare_features(
     options: ColumnOptions,
     label: str | None,
     *not_features: str | None,
-    embed: str | None = None,
 ) -> Prepared:
     """The label-free work on `features_of`, for the commands that fit no blend."""
     X, roles = features_of(frame, source, options, label, *not_features)
@@ -47,7 +46,8 @@ def prepare_features(
         roles=roles,
         decimal=options.decimal,
         day_first=options.day_first,
-        embed=embed,
+        embed=options.embed,
+        image_folder=source.image_folder,
         seed=options.seed,
         n_jobs=options.jobs,
     )

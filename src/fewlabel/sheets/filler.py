@@ -1,15 +1,16 @@
 """From a model and a batch of rows to the batch with our columns."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 import polars as pl
 
 from fewlabel.auto import AutoEstimator, Questions
-from fewlabel.auto.model import Model
+from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
 from fewlabel.core import Array
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns, free_name
@@ -38,6 +39,7 @@ class FittedRows:
 
     positions: Array = field(default_factory=lambda: np.empty(0, dtype=int))
     predictions: Array = field(default_factory=lambda: np.empty(0))
+    novelty: Array = field(default_factory=lambda: np.empty(0))
     asks: Array = field(default_factory=lambda: np.empty(0, dtype=object))
     origins: Array = field(default_factory=lambda: np.empty(0, dtype=object))
     is_corrected: Array = field(default_factory=lambda: np.empty(0, dtype=bool))
@@ -49,7 +51,12 @@ class FittedRows:
         for kind, rows in questions.by_kind().items():
             asks[rows] = kind
         return cls(
-            sample.positions, model.training_predictions_, asks, table.origins, sample.is_corrected
+            sample.positions,
+            model.training_predictions_,
+            model.novelty_,
+            asks,
+            table.origins,
+            sample.is_corrected,
         )
 
     @property
@@ -77,6 +84,7 @@ class Filler:
     label : the table's label column, if it has one
     earlier : the columns that an earlier run added, which are replaced
     answers : the labels from the page, which go into the label column
+    listed : the classes of the user's list, which a workbook offers too
     names : each kind of added column, to its name in this table
     """
 
@@ -89,6 +97,7 @@ class Filler:
     fitted_rows: FittedRows
     n_jobs: int
     answers: Answers | None = None
+    listed: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -121,7 +130,7 @@ class Filler:
             label=self.label,
             corrected=frozenset([*self.fitted_rows.corrected.tolist(), *answered]),
             replaces_formulas=bool(answered),
-            choices=self.cells.choices,
+            choices=self.cells.choices(self.listed),
             questions=self.names["ask"] if self.fitted_rows.positions.size else None,
             percentages=[n for kind, n in self.names.items() if kind.startswith(_PROBABILITIES)],
         )
@@ -146,9 +155,10 @@ class Filler:
             spellings = self.rule.spellings(batch[self.label])
         given = self.cells.given(spellings)
         is_given = given.is_not_null().to_numpy()
-        blanks = np.flatnonzero(has_cells(batch) & ~is_given)
+        is_unreadable = self.model.unreadable(batch, self.n_jobs).rows
+        blanks = np.flatnonzero(has_cells(batch) & ~is_given & ~is_unreadable)
 
-        predicted = self.cells.predicted(self._predict(batch, blanks, fitted))
+        predicted = self._predicted_cells(batch, blanks, fitted)
         added = {
             kind: cells.clear(len(batch)).scatter(blanks, cells)
             for kind, cells in predicted.items()
@@ -167,11 +177,22 @@ class Filler:
             added[kind].alias(name) for kind, name in self.names.items()
         )
 
-    def _predict(self, batch: pl.DataFrame, rows: Array, fitted: FittedRows) -> Array:
-        predictions = np.empty((len(batch), *self.cells.shape))
-        if fitted.positions.size:
-            predictions[fitted.positions] = fitted.predictions
+    def _predicted_cells(
+        self, batch: pl.DataFrame, rows: Array, fitted: FittedRows
+    ) -> dict[str, pl.Series]:
         new_rows = np.setdiff1d(rows, fitted.positions, assume_unique=True)
-        if new_rows.size:
-            predictions[new_rows] = self.model.predict(batch[new_rows], self.n_jobs)
-        return np.asarray(predictions[rows])
+
+        def on_rows(known: Array, compute: Callable[..., Array], shape: tuple[int, ...]) -> Array:
+            values = np.empty((len(batch), *shape))
+            if fitted.positions.size:
+                values[fitted.positions] = known
+            if new_rows.size:
+                values[new_rows] = compute(batch[new_rows], self.n_jobs)
+            return np.asarray(values[rows])
+
+        predictions = on_rows(fitted.predictions, self.model.predict, self.cells.shape)
+        cells = self.cells.predicted(predictions)
+        if "novel" in self.names:
+            novelty = on_rows(fitted.novelty, partial(self.model.measure, NOVELTY), ())
+            cells["novel"] = pl.Series([None, "yes"]).gather((novelty >= NOVEL_FROM).astype(int))
+        return cells

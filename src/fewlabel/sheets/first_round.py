@@ -1,5 +1,6 @@
 """The columns that a table with no labels gets: an empty label column, and the first questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +24,9 @@ class _Marker:
         return self.asks(batch.drop(self.earlier), start)
 
 
-def write_first_questions(output: Output, label: str, questions: Questions) -> str:
+def write_first_questions(
+    output: Output, label: str, questions: Questions, classes: Sequence[object]
+) -> str:
     """Mark the asked rows of the sample, and give the name of the column of marks."""
     earlier = AddedColumns.find(output.sample.frame, label).names
     taken = [name for name in output.source.headers if name not in earlier]
@@ -31,6 +34,6 @@ def write_first_questions(output: Output, label: str, questions: Questions) -> s
     words = np.where(np.isin(rows, questions.random), "random", "start")
     marks = pl.Series(free_name(f"{label}_ask", taken), words, dtype=pl.String)
     asks = SparseColumn(marks, output.sample.positions[rows])
-    edits = Edits(replaced=earlier, label=label, questions=marks.name)
+    edits = Edits(replaced=earlier, label=label, choices=classes, questions=marks.name)
     output.write(_Marker(label, earlier, asks), edits)
     return marks.name

@@ -29,7 +29,7 @@ class Guidance:
     def read(
         cls, source: Source, sample: Sample, label: str | None, options: ClusterOptions
     ) -> Self:
-        frame, y, notices = sample.frame, np.full(sample.n_rows, None), list[Notice]()
+        frame, y, notices = sample.frame, np.full(len(sample.frame), None), list[Notice]()
         if label and sample.known.any():
             target, notices = read_target(sample, label, "classification", options)
             y = target.read(sample.rule.spellings(frame[label]))

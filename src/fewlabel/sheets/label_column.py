@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -98,8 +99,13 @@ def _task_of(given: pl.Series, numbers: pl.Series, features: Features) -> TaskNa
     return task
 
 
-def label_type(cells: pl.Series) -> str:
-    """The kind of cell that the labels are, as `Usage` names it."""
+def label_type(cells: pl.Series, other_classes: Sequence[str] = ()) -> str:
+    """The kind of cell that the labels are, as `Usage` names it, if it holds the others too."""
+    names = pl.Series(other_classes, dtype=pl.String).str.to_lowercase()
+    if cells.dtype == pl.Boolean and not names.is_in(["true", "false"]).all():
+        return "text"
+    if cells.dtype.is_numeric() and names.cast(cells.dtype, strict=False).has_nulls():
+        return "text"
     if cells.dtype == pl.Boolean:
         return "boolean"
     if cells.dtype.is_integer():

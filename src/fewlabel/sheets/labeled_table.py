@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from fewlabel.active import ActiveLearner
 from fewlabel.auto import AutoEstimator
+from fewlabel.auto.class_list import ClassList
 from fewlabel.auto.freeze import has_plain_form
 from fewlabel.auto.preparer import most_blanks
 from fewlabel.core import Array, Matrix
@@ -25,6 +26,7 @@ from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.blank_rule import BlankRule
+from fewlabel.sheets.class_file import read_classes, spelled_as_labels
 from fewlabel.sheets.features import features_of
 from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
 from fewlabel.sheets.label_column import Target, interpret, label_type, refuse_doubtful_minus_one
@@ -77,6 +79,7 @@ class LabeledTable:
     y: Array
     origins: Array
     added: AddedColumns
+    listed: ClassList
     learning: dict[str, Any]
     notices: list[Notice]
 
@@ -93,9 +96,12 @@ class LabeledTable:
         options.roles(source)  # a wrong name should not wait for the whole file
         _fold_columns(source, label, options)
         options.progress(_("Reading the file"), 0)
-        rule, most = BlankRule(options.blank), options.max_unlabeled
+        # Every image must be tried, so that each unreadable one is named.
+        is_sampled = options.image_column(source) is None
+        rule, most = BlankRule(options.blank), options.max_unlabeled if is_sampled else None
         scanner = Scanner(label, rule, most, options.seed, takes_corrections=True, answers=answers)
-        return cls.of(source, label, scanner.scan(source, workers), options, answers, thins=True)
+        sample = scanner.scan(source, workers)
+        return cls.of(source, label, sample, options, answers, thins=is_sampled)
 
     @classmethod
     def of(
@@ -108,25 +114,28 @@ class LabeledTable:
         *,
         thins: bool = False,
     ) -> Self:
-        """Where ``answers`` come from the page, the table may have no label yet."""
+        """With ``answers`` from the page, or a list of classes, it may have no label yet."""
         group, time = _fold_columns(source, label, options)
         added = AddedColumns.find_renamed(sample.frame, label, sample.known)
         refuse_mass_change(sample.frame, added, label, sample.is_corrected, sample.blanks.total())
         X, roles = features_of(sample.frame, source, options, label, group, *added.names)
-        task = options.task or added.task
-        if answers is not None and not sample.known.any():
+        listed = read_classes(options.classes)
+        task = "classification" if listed else options.task or added.task
+        if (answers is not None or listed) and not sample.known.any():
             target = Target.without_labels(task, options.decimal)
             notices = sample.rule.review(label, sample.blanks)
         else:
             clues = X[[name for name in X.columns if roles.get(name) != "ignored"]]
             target, notices = read_target(sample, label, task, options, clues)
+        listed = spelled_as_labels(listed, target.classes, exact=options.exact_labels)
         if thins:
-            sample = sample.thinned(most_blanks(options.max_unlabeled, len(target.classes)))
+            n_classes = max(len(target.classes), len(listed))
+            sample = sample.thinned(most_blanks(options.max_unlabeled, n_classes))
         frame, known = sample.frame, sample.known
         spellings = sample.rule.spellings(frame[label])
         X, y = frame[X.columns], target.read(spellings)
         origins = _origins(sample, added, spellings.str.strip_chars(), answers)
-        learning = {
+        learning: dict[str, Any] = {
             "task": target.task,
             "picked": origins,
             "groups": _groups(frame[group]) if group else None,
@@ -135,15 +144,18 @@ class LabeledTable:
             "decimal": options.decimal,
             "day_first": options.day_first,
             "embed": options.embed,
-            "max_unlabeled": None,  # the rows are a sample already
+            "image_folder": source.image_folder,
+            "max_unlabeled": None if thins else options.max_unlabeled,
             "missing_label": None,
             "random_state": options.seed,
             "progress": options.progress,
         }
+        if listed:
+            learning["classes"] = listed
         notices += _notices(sample, source, label, added)
         if n_accepted := int((origins == "accepted").sum()):
             notices.append(Notice("accepted", Message("accepted", n=n_accepted)))
-        return cls(source, label, sample, target, X, y, origins, added, learning, notices)
+        return cls(source, label, sample, target, X, y, origins, added, listed, learning, notices)
 
     @property
     def row_numbers(self) -> Array:
@@ -160,7 +172,7 @@ class LabeledTable:
     def learn(self, options: FillOptions) -> AutoEstimator:
         """Fit the blend, or the method that the options name."""
         self.check_suits(options)
-        if len(self.target.classes) == 1 and options.save is not None:
+        if len(self.target.classes) == 1 and not self.listed and options.save is not None:
             raise InputError(Message("cannot_save_one_class"))
         learner = self.learner(options)
         try:
@@ -178,7 +190,9 @@ class LabeledTable:
         threshold = findings.threshold
         return Usage(
             label=self.label,
-            label_type=label_type(self.sample.frame[self.label]),
+            label_type=label_type(
+                self.sample.frame[self.label], [str(c.name) for c in self.listed]
+            ),
             blank=tuple(options.blank),
             exact_labels=options.exact_labels,
             decimal=self.target.decimal,

@@ -1,38 +1,42 @@
 """Fitting a saved model to the way that a new table is written, and noticing what has changed."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 import polars as pl
 
 from fewlabel.auto import AutoEstimator
+from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
+from fewlabel.auto.novelty import wary_of_remote
 from fewlabel.errors import InputError, Notice
 from fewlabel.features import Encoding
-from fewlabel.features.columns import Column, NumberColumn
+from fewlabel.features.columns import Column, ImageColumn, NumberColumn, VectorColumn
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_evidence
 from fewlabel.features.profile import Profile
+from fewlabel.features.roles import stray_vectors
 from fewlabel.messages import Message, _
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.label_column import class_key, label_type
-from fewlabel.sheets.options import FileOptions
+from fewlabel.sheets.options import PredictOptions
 from fewlabel.sheets.sample import Sample, Scanner
 from fewlabel.tables import Source
 from fewlabel.tables.workers import Workers
 
-_SAMPLE_ROWS = 5_000
+_SAMPLE_ROWS, _JUDGED_ROWS = 5_000, 2_000
 
 
 @dataclass(frozen=True)
 class NewRows:
-    """A table to predict, with the model's ``encoding`` and ``usage`` as they apply to it."""
+    """A table to predict, with the ``model`` and its ``usage`` as they apply to it."""
 
     label: str | None
     sample: Sample
-    encoding: Encoding
+    model: Model
     usage: Usage
     notices: list[Notice]
 
@@ -42,15 +46,21 @@ class NewRows:
         source: Source,
         model: AutoEstimator,
         usage: Usage,
-        options: FileOptions,
+        options: PredictOptions,
         workers: Workers,
     ) -> Self:
         encoding, profile = model.model_.encoding, model.profile_
         assert encoding is not None
         assert profile is not None
+        if image := encoding.image:
+            name = source.image_column or source.find(options.image or image.name)
+            encoding = encoding.with_image(ImageColumn(name, source.image_folder))
+        elif options.image:
+            raise InputError(Message("model_without_images"))
         encoding.select(pl.DataFrame(schema=list(source.headers)))  # names a missing column at once
         options.progress(_("Reading the file"), 0)
-        sample = Scanner(None, BlankRule(), _SAMPLE_ROWS, options.seed).scan(source, workers)
+        most = None if image else _SAMPLE_ROWS  # so that each unreadable image is named
+        sample = Scanner(None, BlankRule(), most, options.seed).scan(source, workers)
         cells = encoding.select(sample.frame)
         encoding = Encoding(tuple(_respelled(c, cells, options.decimal) for c in encoding.columns))
 
@@ -64,10 +74,31 @@ class NewRows:
                 usage = replace(usage, label_type="text")  # which holds both kinds
         notices = [*_strays(encoding, cells), *_drift(encoding, profile, cells), *source.notices]
         notices += sample.notices(source.first_row)
+        fitted, found = _on_these_rows(replace(model.model_, encoding=encoding), cells, options)
+        notices += found
         if label is not None:
             rule = BlankRule(usage.blank).beside(model.class_names())
             notices += _corrections(source, sample, label, rule, workers)
-        return cls(label, sample, encoding, usage, notices)
+        return cls(label, sample, fitted, usage, notices)
+
+
+def _on_these_rows(
+    model: Model, cells: pl.DataFrame, options: PredictOptions
+) -> tuple[Model, list[Notice]]:
+    """The model that knows which of such rows are novel, and what to say of them."""
+    model.embed(cells, options.jobs, partial(options.progress, _("Embedding the rows")))
+    unreadable = model.unreadable(cells, options.jobs)
+    if unreadable.rows.all():
+        raise unreadable.refusal()
+    cells = (
+        cells.filter(~unreadable.rows).sample(fraction=1, shuffle=True, seed=0).head(_JUDGED_ROWS)
+    )
+    model = wary_of_remote(model, cells, options.jobs)
+    share = float(np.mean(model.measure(NOVELTY, cells, options.jobs) >= NOVEL_FROM))
+    novel = (
+        [Notice("novel", Message("novel_new_rows", percent=max(100 * share, 1)))] if share else []
+    )
+    return model, [*unreadable.notices(), *novel]
 
 
 def _respelled(column: Column, cells: pl.DataFrame, decimal: str | None) -> Column:
@@ -112,9 +143,10 @@ def _strays(encoding: Encoding, cells: pl.DataFrame) -> list[Notice]:
         is_filled = clean_text(cells[column.name]).is_not_null().to_numpy()
         if np.isnan(column.read(cells[column.name])[is_filled, 0]).any():
             unread.append(column.name)
-    if not unread:
-        return []
-    return [Notice("stray_text", Message("stray_columns", columns=unread))]
+    notices = [Notice("stray_text", Message("stray_columns", columns=unread))] if unread else []
+    for vectors in encoding.of_kind(VectorColumn):
+        notices += stray_vectors(vectors, cells[vectors.name])
+    return notices
 
 
 def _drift(encoding: Encoding, profile: Profile, cells: pl.DataFrame) -> list[Notice]:

@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from fewlabel.auto import Progress
+from fewlabel.auto.class_list import read_class_list
 from fewlabel.auto.prepared import no_progress
 from fewlabel.errors import InputError
 from fewlabel.features.numbers import check_decimal_mark
@@ -18,6 +19,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 _NOT_IN_THE_RESULT = {"out", "report", "save", "jobs", "scheduler", "progress"}
 _OPPOSITE_FLAGS = {"header": "--no-header", "day_first": "--month-first"}
 _MOST_QUESTIONS = 2_000
+CLASS_FILE = "classes.csv"
+"""What a list of classes is called that did not come from a file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +73,8 @@ class FileOptions:
 def _as_words(name: str, value: object) -> list[str]:
     """One option as it is typed."""
     flag = "--" + name.replace("_", "-")
+    if name == "classes" and not isinstance(value, Path):
+        value = CLASS_FILE
     if isinstance(value, bool):
         return [flag if value else _OPPOSITE_FLAGS[name]]
     if isinstance(value, Mapping):
@@ -89,7 +94,12 @@ class ColumnOptions(FileOptions):
     text: Sequence[str] = ()
     category: Sequence[str] = ()
     number: Sequence[str] = ()
+    image: str | None = None
+    embed: str | None = None
     day_first: bool | None = None
+
+    def image_column(self, source: Source) -> str | None:
+        return source.image_column or (self.image and source.find(self.image))
 
     def roles(self, source: Source) -> dict[str, str]:
         roles: dict[str, str] = {}
@@ -98,6 +108,7 @@ class ColumnOptions(FileOptions):
             N_("text"): self.text,
             N_("category"): self.category,
             N_("number"): self.number,
+            N_("image"): [image] if (image := self.image_column(source)) else [],
         }
         for role, names in given.items():
             for name in map(source.find, names):
@@ -110,21 +121,32 @@ class ColumnOptions(FileOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class LearningOptions(ColumnOptions):
-    """For ``fill`` and ``compare``."""
+    """For ``fill`` and ``compare``. ``classes`` is a file, or is as for `AutoClassifier`."""
 
+    classes: Any = None
     task: str | None = None
     group: str | None = None
     time: str | None = None
-    embed: str | None = None
     max_unlabeled: int = 50_000
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.classes, str | os.PathLike):
+            object.__setattr__(self, "classes", Path(self.classes))
+        elif self.classes is not None:
+            object.__setattr__(self, "classes", read_class_list(self.classes))
+        if self.classes and self.task == "regression":
+            raise InputError(Message("classes_for_numbers"))
         if self.max_unlabeled < 0:
             raise InputError(Message("negative_max_unlabeled"))
         if self.group and self.time:
             raise InputError(Message("group_and_time"))
+
+    @property
+    def other_inputs(self) -> list[Path]:
+        """The files that are read beside the table."""
+        return [self.classes] if isinstance(self.classes, Path) else []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,9 +179,10 @@ class ClusterOptions(ColumnOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class PredictOptions(FileOptions):
-    """``embed`` fetches, or points to, the sentence encoder that the model was fitted with."""
+    """``embed`` fetches, or points to, the encoder that the model was fitted with."""
 
     probabilities: bool = False
+    image: str | None = None
     embed: str | None = None
     scheduler: str | None = None
 

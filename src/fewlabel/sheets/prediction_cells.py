@@ -1,6 +1,7 @@
 """Predictions as the cells of the added columns."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import singledispatch
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from fewlabel.auto import AutoClassifier, AutoEstimator, AutoRegressor
+from fewlabel.auto.model import NOVELTY
 from fewlabel.core import Array
 from fewlabel.evaluation.predictions import decide
 from fewlabel.features.numbers import parse_numbers
@@ -36,10 +38,10 @@ class PredictionCells(ABC):
     def shape(self) -> tuple[int, ...]:
         """The shape of one row's prediction."""
 
-    @property
-    def choices(self) -> list[object]:
-        """The classes as the kind of cell that one types."""
-        return self.given(pl.Series(self.classes, dtype=pl.String)).to_list()
+    def choices(self, listed: Sequence[str]) -> list[object]:
+        """The classes, with any others that are listed, as the kind of cell that one types."""
+        names = list(dict.fromkeys([*self.classes, *listed]))
+        return self.given(pl.Series(names, dtype=pl.String)).to_list()
 
     @abstractmethod
     def given(self, spellings: pl.Series) -> pl.Series:
@@ -67,12 +69,15 @@ class ClassCells(PredictionCells):
     shares: Array | None
     named_share: float
     with_probabilities: bool
+    marks_novel: bool
 
     @property
     def kinds(self) -> list[str]:
         kinds = ["filled", "source", "confidence", "ask", "picked", "guess"]
         if self.usage.marks_review:
             kinds.append("review")
+        if self.marks_novel:
+            kinds.append("novel")
         if self.with_probabilities:
             kinds += [f"p_{name}" for name in self.classes]
         return kinds
@@ -160,7 +165,8 @@ def _for_classes(model: AutoClassifier, usage: Usage, with_probabilities: bool) 
         n_random = model.fit_.labels.is_random.sum()
         named_share = (n_random + 1) / (n_random + 2)
     shares = model.class_prior_ if usage.balanced else None
-    return ClassCells(usage, classes, shares, named_share, with_probabilities)
+    marks_novel = model.model_.has_step(NOVELTY)
+    return ClassCells(usage, classes, shares, named_share, with_probabilities, marks_novel)
 
 
 @cells_for.register

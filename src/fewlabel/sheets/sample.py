@@ -89,7 +89,9 @@ class Sample:
         """With no more than ``most`` blank rows."""
         blanks = np.flatnonzero(~self.known)
         lowest = blanks[np.argsort(self.draws[blanks], kind="stable")[:most]]
-        kept = np.sort(np.r_[np.flatnonzero(self.known), lowest])
+        return self.take(np.sort(np.r_[np.flatnonzero(self.known), lowest]))
+
+    def take(self, kept: Array) -> "Sample":
         return replace(
             self,
             frame=self.frame[kept],

@@ -125,10 +125,11 @@ def _delimiter(start: str) -> str:
         if sum(mark in line for line in filled) > len(filled) / 4 or mark in "".join(filled[:1])
     ]
     widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in filled]
+    is_one_column = widths[:1] == [1] and not re.search(r"(?<!\S)[-+.]?\d", "".join(filled[1:]))
     if len(widths) > 2 and widths[0] == widths[1] - 1:  # R gives its row names no header
         widths[0] += 1
     commonest_width = max(widths, key=widths.count, default=0)
-    if widths.count(commonest_width) > 0.9 * len(widths):
+    if widths.count(commonest_width) > 0.9 * len(widths) and not is_one_column:
         marks.append(" ")
     sample = re.sub(_PADDING_AFTER_QUOTE.format("[,;]"), '"', "".join(lines))
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", *marks], method="consistency")

@@ -39,6 +39,14 @@ def files_under(path: Path) -> list[Path]:
     return sorted(file for file in found if file.is_file())
 
 
+def shown_files(folder: Path) -> list[Path]:
+    """A folder's files, less the hidden ones and those that programs leave there."""
+    parts = ((file, file.relative_to(folder).parts) for file in files_under(folder))
+    return [
+        file for file, names in parts if not any(name.startswith((".", "__")) for name in names)
+    ]
+
+
 def stamp_of(path: Path) -> Stamp:
     """What changes whenever the file, or a file in the folder, is saved."""
     states = ((file, file.stat()) for file in files_under(path))

@@ -11,8 +11,9 @@ from fewlabel.tables import workbook
 from fewlabel.tables.delimited import DelimitedFile, write_delimited
 from fewlabel.tables.edits import Edits
 from fewlabel.tables.files import is_gzipped, split_name, writing
+from fewlabel.tables.image_folder import ImageFolder, image_files
 from fewlabel.tables.json_records import JsonFile, write_json
-from fewlabel.tables.parquet import ParquetFile, ParquetFolder, write_parquet
+from fewlabel.tables.parquet import ParquetFile, ParquetFolder, parquet_files, write_parquet
 from fewlabel.tables.source import MAX_CELL, MAX_COLUMNS, ReadOptions, Source
 
 _PARQUET, _JSON = {".parquet", ".pq"}, {".jsonl", ".ndjson", ".json"}
@@ -51,7 +52,9 @@ def open_table(
     """Open a table file. ``expect`` names columns, which helps to find the header and the sheet."""
     options = options or ReadOptions()
     if path.is_dir():
-        return ParquetFolder(path)
+        if parquet_files(path) or not image_files(path):
+            return ParquetFolder(path)
+        return ImageFolder(path, next(iter(expect), "label").strip())
     if not path.is_file():
         raise InputError(Message("no_such_file", path=path))
     kind = _kind(path)
@@ -71,7 +74,7 @@ def check_fits(path: Path, source: Source, n_rows: int = 0, longest_cell: int = 
     if isinstance(source, ParquetFolder):
         return
     kind = _kind(path)
-    if kind not in _WRITTEN | {_kind(source.path)} or kind in workbook.ONLY_READ:
+    if kind not in _WRITTEN | {_kind(source.table_path)} or kind in workbook.ONLY_READ:
         raise InputError(Message("unknown_extension", file=path.name))
     if longest_cell > MAX_CELL:
         raise InputError(Message("cell_too_long", most=MAX_CELL))

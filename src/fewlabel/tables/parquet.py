@@ -66,14 +66,18 @@ def _from_arrow(name: str, column: Any) -> pl.Series:
     return pl.Series(name, column)
 
 
+def parquet_files(folder: Path) -> list[Path]:
+    found = (file for pattern in ("*.parquet", "*.pq") for file in folder.rglob(pattern))
+    shown = (f for f in found if not any(p[0] in "._" for p in f.relative_to(folder).parts))
+    return sorted(file for file in shown if file.is_file())
+
+
 class ParquetFolder(Source):
     """The Parquet files under a folder, in the order of their names, as one table."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        found = (file for pattern in ("*.parquet", "*.pq") for file in path.rglob(pattern))
-        shown = (f for f in found if not any(p[0] in "._" for p in f.relative_to(path).parts))
-        self.parts = sorted(file for file in shown if file.is_file())
+        self.parts = parquet_files(path)
         if not self.parts:
             raise InputError(Message("no_parquet_files", path=path))
         self.files += self.parts

@@ -47,6 +47,8 @@ class Source(ABC):
         The rows above the header.
     first_row : int
         The number that a spreadsheet shows beside the first row of data.
+    image_column : str or None
+        The column of paths, where the table is a folder of images.
     notices : list of Notice
         What the user should know about how it was read.
     """
@@ -57,6 +59,7 @@ class Source(ABC):
         self.headers: dict[str, str] = {}
         self.titles: list[list[str]] = []
         self.first_row = 1
+        self.image_column: str | None = None
         self.notices: list[Notice] = []
         self._stamp = stamp_of(path)
         self._kept: list[pl.DataFrame] = []
@@ -92,6 +95,16 @@ class Source(ABC):
     def left_behind(self, path: Path) -> list[Notice]:
         """What a copy in the format that ``path`` names will not carry."""
         return []
+
+    @property
+    def table_path(self) -> Path:
+        """What the names of its results are made from."""
+        return self.path
+
+    @property
+    def image_folder(self) -> str:
+        """Where the paths in its cells start from."""
+        return str(self.path.absolute().parent)
 
     @property
     def batch_rows(self) -> int:

@@ -36,6 +36,10 @@ def cluster(file: PathLike, clusters: int, **options: Any) -> ClusterResult:
     guidance = Guidance.read(source, sample, label, settings)
     check_clustering(clusters, sample.n_rows, len(guidance.classes), settings.method)
     prepared = prepare_features(sample.frame, source, settings, label, guidance.rows.column)
+    if len(prepared.rows) < sample.n_rows:  # some images cannot be read
+        sample = sample.take(prepared.rows)
+        guidance = Guidance.read(source, sample, label, settings)
+        check_clustering(clusters, len(prepared.rows), len(guidance.classes), settings.method)
 
     settings.progress(_("Clustering the rows"), 0)
     points = prepared.views[prepared.coordinates(clusters)]

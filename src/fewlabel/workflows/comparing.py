@@ -9,9 +9,11 @@ from joblib import parallel_config
 from fewlabel import evaluation
 from fewlabel.report.compare_result import CompareResult, compare_page
 from fewlabel.sheets.destinations import next_name, page_destination, ranking_destination
+from fewlabel.sheets.features import prepare_features
 from fewlabel.sheets.labeled_table import LabeledTable
 from fewlabel.sheets.options import CompareOptions, PathLike
 from fewlabel.tables import write_table
+from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.source import Frame
 from fewlabel.tables.workers import Workers, connect
 from fewlabel.workflows.language import in_language
@@ -24,10 +26,13 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
     source = settings.open(file, label)
     label = source.find(label)
     out = ranking_destination(source, settings, label)
-    page = page_destination(out.path if out else next_name(source.path, "compared"), settings)
+    page = page_destination(out.path if out else next_name(source.table_path, "compared"), settings)
     with connect(settings.scheduler) as workers:
-        readers = workers if source.path.is_dir() else Workers()
+        readers = workers if isinstance(source, ParquetFolder) else Workers()
         table = LabeledTable.read(source, label, settings, readers)
+        if settings.embed or settings.image_column(source):  # once, for all methods to find
+            prepared = prepare_features(table.X, source, settings, label)
+            table = replace(table, notices=[*table.notices, *prepared.notices])
         n_jobs = -1 if workers.client else settings.jobs
         with parallel_config("dask") if workers.client else nullcontext():
             found = evaluation.compare(

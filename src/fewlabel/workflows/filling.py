@@ -30,9 +30,12 @@ def fill(file: PathLike, label: str, **options: Any) -> FillResult:
     source = settings.open(file, label)
     waiting = waiting_answers(source.path, source.find(label) if source.has(label) else label)
     try:
-        label = source.find(label)
+        # A list of classes can fill a column that the table does not have yet.
+        is_new = bool(settings.classes) and not source.has(label)
+        label = label.strip() if is_new else source.find(label)
         command = settings.command("fill", source.path.name, "--label", label)
-        result = fill_source(source, label, settings, command)
+        answers = Answers.none(label) if is_new else None
+        result = fill_source(source, label, settings, command, answers)
     except InputError as error:
         if waiting and (error.code == "no_labels_yet" or not source.has(label)):
             raise InputError(waiting[0].content) from error
@@ -44,9 +47,9 @@ def fill_source(
     source: Source, label: str, options: FillOptions, command: str, answers: Answers | None = None
 ) -> FillResult:
     """`fill` on an open table, with any ``answers`` from the page laid over it."""
-    out = table_destination(source, options, "filled", [label])
+    out = table_destination(source, options, "filled", [label], options.other_inputs)
     page = page_destination(out.path, options)
-    check_model_path(options.save, source.path, out.path, page)
+    check_model_path(options.save, source.path, out.path, page, *options.other_inputs)
     with connect(options.scheduler) as workers:
         table = LabeledTable.read(source, label, options, workers, answers)
         output = Output(out, table.sample, options.progress, workers)
@@ -66,7 +69,8 @@ def fill_source(
             n_jobs=workers.threads(options.jobs),
             fitted_rows=FittedRows.of(table, model, questions),
         )
-        counts = replace(filler, answers=answers).write(output, options.decimal, usage.decimal)
+        filler = replace(filler, answers=answers, listed=[str(one.name) for one in table.listed])
+        counts = filler.write(output, options.decimal, usage.decimal)
 
     result = FillResult.of(table, model, findings, questions, filler.names, counts)
     result = replace(result, method=options.method).written_to(out)

@@ -1,6 +1,6 @@
 """``fewlabel predict``: a saved model on new rows."""
 
-from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from fewlabel.errors import InputError
@@ -24,13 +24,16 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
     fitted, usage = load_with_usage(model)
     if fitted.model_.encoding is None:
         raise InputError(Message("sparse_model"))
-    source = settings.open(file, *fitted.model_.encoding.used)
+    # A folder of images has no columns but the one that the label names.
+    source = settings.open(
+        file, *([usage.label] if Path(file).is_dir() else fitted.model_.encoding.used)
+    )
     fitted.model_ = fitted.model_.with_encoder(settings.embed)
     out = table_destination(source, settings, "filled", [usage.label], [model])
     with connect(settings.scheduler) as workers:
         table = NewRows.read(source, fitted, usage, settings, workers)
         output = Output(out, table.sample, settings.progress, workers)
-        fitted.model_ = replace(fitted.model_, encoding=table.encoding)
+        fitted.model_ = table.model
         filler = Filler.of(
             fitted,
             table.usage,

@@ -8,6 +8,7 @@ from fewlabel.messages import Message
 from fewlabel.report.start_result import StartResult
 from fewlabel.sheets.answer_file import waiting_answers
 from fewlabel.sheets.blank_rule import BlankRule
+from fewlabel.sheets.class_file import read_classes
 from fewlabel.sheets.destinations import table_destination
 from fewlabel.sheets.features import prepare_features
 from fewlabel.sheets.first_round import write_first_questions
@@ -29,7 +30,8 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
     source = settings.open(file, label)
     existing = source.find(label) if source.has(label) else None
     label = existing or label.strip()
-    out = table_destination(source, settings, "filled", [label])
+    out = table_destination(source, settings, "filled", [label], settings.other_inputs)
+    classes = [listed.name for listed in read_classes(settings.classes)]
     with connect(settings.scheduler) as workers:
         n_sampled = max(settings.max_unlabeled, _FEWEST_SAMPLED)
         scanner = Scanner(existing, BlankRule(settings.blank), n_sampled, settings.seed)
@@ -38,11 +40,9 @@ def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
             raise InputError(Message("already_labeled", column=label))
         output = Output(out, sample, settings.progress, workers)
         group = source.find(settings.group) if settings.group else None
-        prepared = prepare_features(
-            sample.frame, source, settings, label, group, embed=settings.embed
-        )
+        prepared = prepare_features(sample.frame, source, settings, label, group)
         questions = opening_questions(prepared, settings.ask, random_only=settings.ask_random)
-        ask_column = write_first_questions(output, label, questions)
+        ask_column = write_first_questions(output, label, questions, classes)
     return StartResult(
         task=settings.task,
         label=label,

@@ -1,7 +1,7 @@
-// The screen on which classes are added, renamed, merged and deleted.
+// The screen on which classes are added, described, renamed, merged and deleted.
 
 import { column, fill, form, h, onChange, table } from "./dom.js";
-import { change } from "./server.js";
+import { change, state } from "./server.js";
 import { _, count } from "./words.js";
 
 export function classesScreen() {
@@ -19,7 +19,7 @@ export function classesScreen() {
   const undo = h("button", { type: "button", onclick: () => change("undo") }, _("Undo"));
   const element = h(
     "section",
-    { class: "narrow" },
+    { class: "classes-screen" },
     h("h2", {}, _("Classes")),
     h(
       "p",
@@ -28,11 +28,39 @@ export function classesScreen() {
         "Give a class the name of another to merge them. Deleting one makes its rows blank. All of this can be undone.",
       ),
     ),
+    h(
+      "p",
+      { class: "hint" },
+      _(
+        "A description, or keywords with semicolons between them, helps most while labels are few.",
+      ),
+    ),
     list,
     form({ class: "inline" }, add, input, h("button", { class: "primary" }, _("Add")), undo),
   );
 
-  function row({ name, n_labels }, position) {
+  /** The two fields of one class. Leaving either saves both. */
+  function hints({ name, description, keywords }, position) {
+    const save = () =>
+      change("describe-class", { name, description: fields[0].value, keywords: fields[1].value });
+    const texts = [
+      [_("Description of {name}", { name }), description],
+      [_("Keywords of {name}", { name }), keywords.join("; ")],
+    ];
+    const fields = texts.map(([label, value], at) =>
+      h("input", {
+        type: "text",
+        value,
+        "aria-label": label,
+        "data-key": `${at} ${position}`,
+        onchange: save,
+      }),
+    );
+    return fields.map((one) => h("td", {}, one));
+  }
+
+  function row(one, position) {
+    const { name, n_labels } = one;
     const attributes = {
       type: "text",
       value: name,
@@ -48,6 +76,7 @@ export function classesScreen() {
       "tr",
       {},
       h("td", {}, form({ class: "inline" }, rename, newName, h("button", {}, _("Rename")))),
+      hints(one, position),
       h("td", { class: "number" }, count(n_labels)),
       h(
         "td",
@@ -61,8 +90,16 @@ export function classesScreen() {
     );
   }
 
-  const drawList = onChange((classes) => {
-    const header = [column(_("Class")), column(_("Labels"), { class: "number" }), h("td")];
+  // It is not drawn again for a description, which would wipe what is being typed beside it.
+  const drawList = onChange(() => {
+    const { classes } = state.view.labeling;
+    const header = [
+      column(_("Class")),
+      column(_("Description")),
+      column(_("Keywords")),
+      column(_("Labels"), { class: "number" }),
+      h("td"),
+    ];
     const names = h(
       "datalist",
       { id: "merge-names" },
@@ -76,9 +113,14 @@ export function classesScreen() {
     );
   });
 
-  function draw(labeling) {
+  let nVisits = 0;
+  function draw(labeling, isNew) {
+    if (isNew) nVisits += 1;
     undo.disabled = labeling.recent.length === 0;
-    drawList(labeling.classes.map(({ name, n_labels }) => ({ name, n_labels })));
+    drawList(
+      labeling.classes.map(({ name, n_labels }) => ({ name, n_labels })),
+      nVisits,
+    );
   }
 
   return { element, draw };

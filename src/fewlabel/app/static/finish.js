@@ -57,6 +57,11 @@ export function finishScreen() {
     ),
     offer("report", _("The report"), _("One page on how good the result is, to keep or to send.")),
     offer("model", _("The model"), _("For predict, on new rows. Guard it as you guard the table.")),
+    offer(
+      "classes",
+      _("The list of classes"),
+      _("With their descriptions and keywords, for fill."),
+    ),
   ];
   const kept = h("p", { class: "hint" });
   const element = h(
@@ -72,9 +77,10 @@ export function finishScreen() {
   );
 
   function draw(labeling) {
-    for (const { button } of offers)
-      button.disabled = labeling.n_labels === 0 || state.pending.length > 0;
-    kept.textContent = labeling.n_labels
+    const hasResult = labeling.n_labels > 0 || labeling.n_predicted > 0;
+    for (const { button } of offers) button.disabled = !hasResult || state.pending.length > 0;
+    offers.at(-1).element.hidden = !labeling.has_classes;
+    kept.textContent = hasResult
       ? _("We never write to your input. The answers stay in {path}, so you can come back.", {
           path: labeling.answer_file,
         })

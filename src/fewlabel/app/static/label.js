@@ -90,7 +90,7 @@ export function labelScreen() {
       _("Row {number}", { number: count(shown.number) }),
       h("small", {}, reasons[shown.kind]),
     );
-    fill(body, cells(shown, columns, shownColumns));
+    fill(body, cells(shown, columns, shownColumns, state.view.labeling.image_column));
     body.scrollTop = 0;
   });
 

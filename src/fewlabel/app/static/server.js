@@ -32,6 +32,9 @@ export async function request(path, body) {
   throw response.status === NOT_STORED ? new Error(error) : new Refusal(error);
 }
 
+export const imageAddress = (row, isSmall) =>
+  `/api/image/${row}?token=${token}${isSmall ? "&small" : ""}`;
+
 export async function ask(action, fields) {
   return (await request(`do/${action}`, JSON.stringify(fields))).json();
 }

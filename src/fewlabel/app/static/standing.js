@@ -110,7 +110,7 @@ export function standingPanel() {
   });
 
   function draw(labeling) {
-    busy.textContent = labeling.is_updating ? _("Updating…") : "";
+    busy.textContent = labeling.is_updating ? labeling.stage || _("Updating…") : "";
     const { curve: points, goal: wanted, has_classes: hasClasses } = labeling;
     drawEstimate(
       points,

@@ -1,6 +1,7 @@
 // The whole table: search it, sort it, correct single rows, and label all that are found.
 
 import { labelEditor } from "./answers.js";
+import { image } from "./card.js";
 import { column, field, fill, form, h, onChange, options, table } from "./dom.js";
 import { ask, change, report, state } from "./server.js";
 import { _, count, percent, typedNumber } from "./words.js";
@@ -14,6 +15,7 @@ export function tableScreen() {
     ["", _("All")],
     ["given", _("Labeled")],
     ["predicted", _("Unlabeled")],
+    ["novel", _("Unlike every class")],
     ["recheck", _("Looks wrong")],
   ];
   const bySource = h("select", { id: "by-source" }, options(sources));
@@ -136,9 +138,12 @@ export function tableScreen() {
       h("td", {}, guess(row)),
       labeling.has_classes &&
         h("td", { class: "number" }, row.confidence === null ? "" : percent(row.confidence)),
-      positions.map((position) =>
-        h("td", { dir: "auto" }, h("div", { title: row.cells[position] }, row.cells[position])),
-      ),
+      positions.map((position) => {
+        const text = row.cells[position];
+        if (labeling.columns[position] === labeling.image_column)
+          return h("td", {}, image(row.row, text, true));
+        return h("td", { dir: "auto" }, h("div", { title: text }, text));
+      }),
     );
   }
 

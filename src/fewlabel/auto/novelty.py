@@ -1,0 +1,132 @@
+"""Rows that are unlike every labeled class.
+
+If ``n`` labels fell at random among ``m`` other rows, a row has ``r`` of those nearer than any
+label with a chance of about ``(m / (m + n))ʳ``, whatever the table. A class without a label is a
+region of rows with far smaller chances. Nearness is by diffusion over the graph, which draws each
+such region together. The constants were tuned with the members in `fewlabel.auto.roster`.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy.stats import binom
+
+from fewlabel.auto.class_shares import ClassShares
+from fewlabel.auto.label_set import LabelSet, Origin
+from fewlabel.auto.model import NOVELTY, REMOTENESS, Model, Step, batch_slices
+from fewlabel.auto.operations import Linear, Remoteness, distances
+from fewlabel.auto.prepared import Prepared, Table
+from fewlabel.core import Array
+
+_WALK_STEPS = 90
+_REFERENCE_ROWS, _FEWEST_BLANKS = 1_000, 100
+_MOST_LABELS = 2_000
+# Surprise is minus the log of that chance. Its mean excess over 4 is 0.02 where nothing is amiss.
+_USUAL_SURPRISE, _MOST_EXCESS = 4.0, 0.12
+_SURPRISES, _NOVELTIES = (1.5, 5.0), (0.0, 0.95)  # between which novelty is interpolated
+_QUOTA_ALLOWANCE = 0.6
+_SIGNIFICANCE = 1e-3
+_ANCHORS, _CALIBRATING_ROWS = 500, 1_000
+_REMOTE_MARGIN = 2  # the radius is itself an estimate
+_UNREACHED = "unreached"
+REMOTE_SHARE = 0.02
+"""Of the rows that were learned from, so many count as remote."""
+
+
+@dataclass(frozen=True)
+class Novelty:
+    """Each prepared row's chance of being of no labeled class, and the steps for new rows.
+
+    The chances are all zero unless the table as a whole shows that some are.
+    """
+
+    values: Array
+    steps: list[Step]
+
+    @classmethod
+    def none(cls, prepared: Prepared) -> Self:
+        return cls(np.zeros(len(prepared.rows)), [])
+
+    @classmethod
+    def of(cls, prepared: Prepared, labels: LabelSet) -> Self:
+        views, duplicates = prepared.views, prepared.duplicates
+        blanks = prepared.shuffled[~labels.known[prepared.shuffled]]
+        # Where the class list has a class without labels, that accounts for such a region.
+        if len(blanks) < _FEWEST_BLANKS or labels.unlabeled_classes:
+            return cls.none(prepared)
+        graph = views.graph(prepared.coordinates(len(labels.classes)))
+        points = views[diffusion_view(prepared, len(labels.classes))]
+        test = _GapTest.of(points, blanks[:_REFERENCE_ROWS], labels)
+        if np.maximum(test.surprise(test.reference) - _USUAL_SURPRISE, 0).mean() < _MOST_EXCESS:
+            return cls.none(prepared)
+
+        nodes = points[duplicates.first_rows]
+        batches = batch_slices(len(nodes), _REFERENCE_ROWS)
+        surprises = np.concatenate([test.surprise(nodes[rows]) for rows in batches])
+        by_node = np.interp(surprises, _SURPRISES, _NOVELTIES)
+        by_node[duplicates.ids[labels.known]] = 0
+        step = Step(NOVELTY, Linear.through_origin(by_node[:, None]), (graph,))
+        return cls(by_node[duplicates.ids], [step])
+
+
+@dataclass(frozen=True)
+class _GapTest:
+    """``rates`` are the random labels for each ``reference`` row, near each ``labeled`` one."""
+
+    reference: Array
+    labeled: Array
+    rates: Array
+
+    @classmethod
+    def of(cls, points: Array, reference: Array, labels: LabelSet) -> Self:
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(labels.known))[:_MOST_LABELS]
+        is_spread = labels.came_as(Origin.GIVEN, Origin.RANDOM, Origin.START)[rows]
+        # With so many labels of each class, those of a large class lie further apart.
+        codes, n_classes = labels.values[rows].astype(int), len(labels.classes)
+        nearest = distances(points[reference], points[rows], manhattan=False).argmin(axis=1)
+        label_shares = np.bincount(codes, minlength=n_classes) / len(rows)
+        row_shares = np.bincount(codes[nearest], minlength=n_classes) / len(reference)
+        thinning = np.minimum(label_shares / (row_shares + 1e-9), 1)
+        thinning **= _QUOTA_ALLOWANCE * ClassShares.of(labels).looseness
+        rates = thinning[codes] * is_spread.sum() / len(reference)
+        return cls(points[reference], points[rows], rates)
+
+    def surprise(self, points: Array) -> Array:
+        to_labels = distances(points, self.labeled, manhattan=False)
+        to_reference = distances(points, self.reference, manhattan=False)
+        is_nearer = to_reference < to_labels.min(axis=1, keepdims=True) - 1e-9
+        n_nearer = np.maximum(is_nearer.sum(axis=1) - 1, 0)  # one of them may be the row itself
+        return np.asarray(n_nearer * np.log1p(self.rates[to_labels.argmin(axis=1)]))
+
+
+def diffusion_view(prepared: Prepared, n_classes: int) -> str:
+    graph = prepared.views.graph(prepared.coordinates(n_classes))
+    return prepared.views.regions(graph, _WALK_STEPS)
+
+
+def remoteness_step(prepared: Prepared, n_classes: int) -> Step:
+    """How far a new row is from all rows of this table, where `REMOTE_SHARE` of them are over 1."""
+    view = prepared.coordinates(n_classes)
+    n_anchors = min(_ANCHORS, (len(prepared.rows) + 1) // 2)
+    anchors, others = np.split(prepared.shuffled[: n_anchors + _CALIBRATING_ROWS], [n_anchors])
+    points = prepared.views[view]
+    unscaled = Remoteness(points[anchors].astype(np.float32), 1.0)
+    radius = np.quantile(unscaled(points[others]), 1 - REMOTE_SHARE) if others.size else np.inf
+    return Step(REMOTENESS, Remoteness(unscaled.anchors, max(float(radius), 1e-3)), (view,))
+
+
+def wary_of_remote(model: Model, X: Table, n_jobs: int | None) -> Model:
+    """The model, for which remote rows are novel too if far more of ``X`` are than by chance."""
+    n_remote = int((model.measure(REMOTENESS, X, n_jobs) > 1).sum())
+    if binom.sf(n_remote - 1, X.shape[0], _REMOTE_MARGIN * REMOTE_SHARE) > _SIGNIFICANCE:
+        return model
+    chance = min(1 - REMOTE_SHARE * X.shape[0] / n_remote, max(_NOVELTIES))
+    steps = [replace(s, name=_UNREACHED) if s.name == NOVELTY else s for s in model.steps]
+    sources = (REMOTENESS, _UNREACHED) if model.has_step(NOVELTY) else (REMOTENESS,)
+    return replace(model, steps=(*steps, Step(NOVELTY, partial(_or_remote, chance), sources)))
+
+
+def _or_remote(chance: float, remoteness: Array, novelty: Array | float = 0.0) -> Array:
+    return np.asarray(np.maximum(chance * (remoteness > 1), novelty))
