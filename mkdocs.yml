@@ -23,7 +23,7 @@ plugins:
             merge_init_into_class: true
             heading_level: 3
             inherited_members: true
-            filters: ["!^_", "!^(take_table|take_labels|estimates|class_names|task)$"]
+            filters: ["!^_", "!^(take_table|take_labels|estimates|class_names|class_list|task)$"]
 nav:
   - index.md
   - zh/index.md
@@ -32,6 +32,8 @@ nav:
       - fill.md
       - files.md
       - labeling.md
+      - classes.md
+      - encoders.md
       - evaluation.md
       - models.md
       - clustering.md

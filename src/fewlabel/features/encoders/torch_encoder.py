@@ -77,7 +77,9 @@ def _has_fast_bfloat16() -> bool:
     """Such a processor encodes four times as fast, and a vector turns by under half a degree."""
     import torch
 
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # which an older PyTorch lacks
+    if not hasattr(torch.cpu, "get_capabilities"):  # an older PyTorch
+        return False
+    capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
