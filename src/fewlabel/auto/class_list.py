@@ -84,10 +84,10 @@ def split_keywords(keywords: str | Iterable[str] | None) -> tuple[str, ...]:
 
 def _described(name: object, about: object) -> ListedClass:
     if about is None or isinstance(about, str):
-        return ListedClass(name, (about or "").strip())
+        about = {"description": about}
     if not isinstance(about, Mapping) or about.keys() - set(COLUMNS):
         raise InputError(Message("bad_class_list"))
-    description = str(about.get("description") or "").strip()
+    description = " ".join(str(about.get("description") or "").split())
     return ListedClass(name, description, split_keywords(about.get("keywords")))
 
 
