@@ -8,8 +8,8 @@ from benchmarks import peers
 from benchmarks.estimates import honesty
 from benchmarks.protocol import TABLES, TEXTS, arguments, draw, means, run, show, with_mean
 from fewlabel import AutoClassifier
+from fewlabel.auto.decision import decide
 from fewlabel.evaluation.audits import Audited, audit
-from fewlabel.evaluation.predictions import decide
 from fewlabel.metrics import calibration_error
 
 
@@ -54,8 +54,8 @@ def balanced(folder, name, seed):
     case = draw(folder, name, seed, 300)
     model, blank = AutoClassifier(n_jobs=1).fit(case.X, case.y), ~case.known
     found = {"table": name}
-    for rule, shares in (("default", None), ("--balanced", model.class_prior_)):
-        codes, confidence = decide(model.label_distributions_[blank], shares)
+    for rule, costs in (("default", None), ("--balanced", model.decision_costs(True))):
+        codes, confidence = decide(model.label_distributions_[blank], costs)
         found[f"balanced accuracy, {rule}"] = 100 * balanced_accuracy_score(
             case.truth[blank], codes
         )

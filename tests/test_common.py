@@ -13,11 +13,15 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fewlabel as fl
+from fewlabel.auto import AutoEstimator
+from fewlabel.graph.base import GraphEstimator
+from fewlabel.pseudo_label.loop import PseudoLabeler
 
 SETTINGS = {
     # The blend itself is too slow for hundreds of fits; `test_blend_passes` covers it.
     "AutoClassifier": {"estimator": fl.LinearDiscriminantAnalysis(), "cv": 2, "n_jobs": 1},
     "AutoRegressor": {"estimator": Ridge(), "cv": 2, "n_jobs": 1},
+    "TunedThresholdClassifierCV": {"thresholds": 9, "cv": 2},
     "CoForestClassifier": {"n_estimators": 5},
     "CoTrainingRegressor": {"max_iter": 3},
     "StackingClassifier": {
@@ -35,7 +39,9 @@ ESTIMATORS = [
     for name in fl.__all__
     if isinstance(kind := getattr(fl, name), type) and issubclass(kind, BaseEstimator)
 ]
-CLASSIFIERS = [e for e in ESTIMATORS if is_classifier(e)]
+CLASSIFIERS = [
+    e for e in ESTIMATORS if is_classifier(e) and get_tags(e).classifier_tags.multi_class
+]
 REGRESSORS = [e for e in ESTIMATORS if is_regressor(e)]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -44,7 +50,17 @@ def each(estimators):
     return pytest.mark.parametrize("estimator", estimators, ids=lambda e: type(e).__name__)
 
 
-@parametrize_with_checks(ESTIMATORS)
+# As with scikit-learn's own forests, a weight is not the same as repeating a row where rows are
+# drawn, dealt into folds, or joined to their neighbors.
+DRAW_ROWS = (AutoEstimator, GraphEstimator, PseudoLabeler, fl.TunedThresholdClassifierCV)
+
+
+def expected_failures(estimator):
+    names = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
+    return dict.fromkeys(names, "not a repeat") if isinstance(estimator, DRAW_ROWS) else {}
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -58,6 +74,7 @@ def test_scikit_learn_checks(estimator, check):
         checks.check_estimators_pickle,
         checks.check_fit2d_1feature,
         checks.check_dict_unchanged,
+        checks.check_sample_weights_not_overwritten,
     ],
 )
 def test_blend_passes(estimator, check):

@@ -2,7 +2,12 @@
 
 from fewlabel.active import ActiveLearner
 from fewlabel.auto import AutoClassifier, AutoRegressor, first_questions
-from fewlabel.calibration import CalibratedClassifierCV, calibration_curve
+from fewlabel.calibration import (
+    CalibratedClassifierCV,
+    FixedThresholdClassifier,
+    TunedThresholdClassifierCV,
+    calibration_curve,
+)
 from fewlabel.cluster import (
     ConstrainedAgglomerative,
     ConstrainedSpectral,
@@ -66,6 +71,7 @@ __all__ = [
     "ConstrainedAgglomerative",
     "ConstrainedSpectral",
     "Constraints",
+    "FixedThresholdClassifier",
     "GaussianNB",
     "GraphRegressor",
     "GraphSmoother",
@@ -88,6 +94,7 @@ __all__ = [
     "TableEncoder",
     "TransductiveSVC",
     "TriTrainingClassifier",
+    "TunedThresholdClassifierCV",
     "calibration_curve",
     "compare",
     "cross_validate",

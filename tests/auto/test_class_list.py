@@ -30,7 +30,7 @@ def accuracy(model, tickets):
         LISTED,
         LISTED | {"billing": None},
         {"billing": "A refund", "delivery": "A late parcel", "login": "A password"},
-        pl.DataFrame({"class": list(KEYWORDS), "keywords": list(KEYWORDS.values())}),
+        pl.DataFrame({"class": list(KEYWORDS), "Key words": list(KEYWORDS.values())}),
     ],
     ids=["keywords", "one class for the rest", "descriptions", "frame"],
 )
@@ -95,6 +95,11 @@ def test_fill_adds_the_column_from_a_chinese_workbook_of_classes(cli, tickets):
     filled = [row[2] for row in sheet.iter_rows(min_row=2, values_only=True)]
     assert np.mean(filled == tickets["truth"].to_numpy()) > 0.95
     assert (result["labeled"], result["accuracy"], result["ask"]["random"]) == (0, None, 20)
+    assert {"column_added", "unmatched_class"} <= {w["code"] for w in result["warnings"]}
+    assert (
+        "did you mean"
+        in cli("fill", "o.xlsx", "--label=topics", "--classes=classes.xlsx", fails=True).lower()
+    )
     assert "never" in sheet.data_validations.dataValidation[0].formula1
 
 
@@ -114,7 +119,7 @@ def test_a_label_outside_the_list_is_pointed_out_and_kept(fill, tickets, tmp_pat
     [
         ("name\na\nb\n", [], "no column 'class'"),
         ("class\nSpam\nspam\n", [], "listed twice"),
-        ("class,keywords\na,zebra\nb,yak\n", [], "no keyword or description"),
+        ("class,keywords\na,zebra\nb,yak\n", [], "a keyword or description that matches"),
         ("class\na\nb\n", ["--task=regression"], "Numbers have no classes"),
         ("class\na\nb\n", ["--out=c.csv"], "c.csv"),
     ],

@@ -173,3 +173,13 @@ def test_nothing_is_downloaded_unasked_and_the_summary_offers_it(fill, tickets, 
     y = tickets["truth"].set(pl.Series(np.arange(len(tickets)) >= 30), None)
     tickets.with_columns(truth=y).head(90).write_csv("t.csv")
     assert "--embed auto" in fill("t.csv", label="truth", text=True)
+
+
+@pytest.mark.usefixtures("encoder_folder")
+def test_a_hidden_label_does_not_name_its_own_class():
+    words = ["dog", "rain", "piano", "soup", "train", "tennis", "doctor", "bank"]
+    texts = [f"{lead} {word}" for lead in ("about the", "my", "one more", "that") for word in words]
+    y = [*words, *words[:4], *[None] * 20]
+    held_out = AutoClassifier(embed=MODEL, n_jobs=1).fit(texts, y).held_out_
+    is_right = held_out.predicted.argmax(axis=1) == held_out.truth
+    assert not is_right[np.isin(held_out.rows, range(4, 8))].any()

@@ -207,6 +207,16 @@ def test_origins(origin, label, new_label, asked_as, in_bulk, expected):
     assert origins_after(*before, new_label, asked_as=asked_as, in_bulk=in_bulk)[0] == expected
 
 
+def test_a_listed_class_stays_renamed_and_one_added_to_the_file_appears(blank, tmp_path):
+    (listed := tmp_path / "c.csv").write_text("class,keywords\nleaves,monthly\nstays,yearly\n")
+    with opened(blank, classes=listed) as desk:
+        desk.labeling.rename_class("leaves", "goes")
+    listed.write_text(listed.read_text() + "new,\n")
+    with opened(blank, classes=listed) as desk:
+        found = {one.name: one.keywords for one in desk.labeling.classes}
+    assert found == {"goes": ("monthly",), "stays": ("yearly",), "new": ()}
+
+
 def test_a_second_page_is_refused_and_fill_says_that_answers_wait(table, blank, fill):
     with opened(table) as desk, opened(blank) as other:
         desk.labeling.answer(1, "stays")

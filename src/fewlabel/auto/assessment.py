@@ -6,7 +6,8 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 from scipy.special import stdtrit
 
-from fewlabel.auto.evidence import FEWEST_BLANKS, Design
+from fewlabel.auto.decision import decide
+from fewlabel.auto.evidence import FEWEST_BLANKS, Design, Evidence
 from fewlabel.auto.held_out import HeldOut, MemberScores
 from fewlabel.auto.label_set import LabelSet, Origin
 from fewlabel.auto.model import hedged
@@ -33,6 +34,12 @@ class Judged:
     on_blanks: Array
     design: Design
     score: Interval | None
+
+    def errors(self, held_out: HeldOut, costs: Array | None) -> Evidence:
+        """The evidence on how often the classes that it decides on are wrong."""
+        _, on_blanks = decide(self.on_blanks, costs)
+        codes, confidence = decide(self.fitted.predicted, costs)
+        return Evidence.of_errors(on_blanks, confidence, codes == held_out.truth, self.design)
 
 
 @dataclass(frozen=True)
@@ -85,12 +92,14 @@ class Assessment:
             return Judged(members, fitted, on_blanks, design, score)
 
         delivered = baseline = judge(np.flatnonzero(labels_only))
-        helped: Verdict = "no"
+        helped: Verdict = "unclear" if labels.unlabeled_classes else "no"
         if not labels_only.all():
             all_members = np.arange(len(labels_only))
             delivered = judge(all_members[-1:] if is_single_method else all_members)
             helped = _verdict(task, delivered, baseline, tested.values)
-        if helped == "no" and not (is_single_method or labels.unlabeled_classes):
+        if helped == "no" and labels.unlabeled_classes:  # which the labels alone could not predict
+            helped = "unclear"
+        if helped == "no" and not is_single_method:
             delivered = baseline
 
         fitted = delivered.fitted

@@ -75,6 +75,7 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         self,
         X: Data,
         y: Data,
+        sample_weight: Data = None,
         *,
         groups: Data = None,
         times: Data = None,
@@ -85,6 +86,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
 
         Parameters
         ----------
+        sample_weight : array of shape (n_rows,), default=None
+            How much each label counts in the members, the class shares and the estimate. Only the
+            ratios matter, and a label of no weight is a blank.
         groups, times : arrays of shape (n_rows,), default=None
             Keep each group in one fold, or test only on rows later than the training rows.
         picked : array of shape (n_rows,), default=None
@@ -99,7 +103,10 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         labels = LabelSet(
             self.task, classes, values, origins_of(picked, len(values)), self.class_list()
         )
-        return self.take_labels(preparer, labels, splitting, progress or no_progress)
+        self._check_against(labels)
+        return self.take_labels(
+            preparer, labels.weighted(sample_weight), splitting, progress or no_progress
+        )
 
     def take_table(self, X: Data, y: Data, groups: Data, times: Data) -> tuple[Preparer, Splitting]:
         """The first half of `fit`, which `ActiveLearner` does once. Of ``y`` it reads the name."""
@@ -136,13 +143,15 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
             )
         n_blanks, learned = int((~labels.known).sum()), labels.take(prepared.rows)
         fit = Fit.of(prepared, learned, hints, splitting, self.estimator, progress, n_blanks)
-        self.fit_ = fit
+        self.fit_, self.labels_ = fit, labels
+        unreadable = fit.model.unreadable(preparer.table, self.n_jobs)
+        self.unreadable_ = unreadable.rows
         self.model_: Model = fit.model
         self.profile_ = prepared.profile
         self.columns_ = prepared.roles
         self.notices_ = [
             *(notice for notice in prepared.notices if notice.code != UNREADABLE),
-            *fit.model.unreadable(preparer.table, self.n_jobs).notices(),  # also of other rows
+            *unreadable.notices(),  # which also has the rows that were not prepared
             *fit.notices,
             *fit.validation.notices,
             *fit.assessment.delivered.fitted.notices,
@@ -183,6 +192,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         The scores are for the rows of ``held_out_``.
         """
         return self.fit_.learning_curve()
+
+    def _check_against(self, labels: LabelSet) -> None:
+        """Refuse options that name what these labels lack. In rounds, it may yet turn up."""
 
     def class_list(self) -> ClassList:
         """What the user has said of the classes; nothing for numbers."""

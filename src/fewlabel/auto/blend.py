@@ -36,7 +36,9 @@ class ClassBlend:
     unlabeled_classes: tuple[int, ...] = ()
 
     @classmethod
-    def fit(cls, scores: Array, codes: Array, priors: Array, spreads: Array) -> Self:
+    def fit(
+        cls, scores: Array, codes: Array, priors: Array, spreads: Array, sample_weight: Array
+    ) -> Self:
         """Fit to (n_members, n_rows, n_classes) scores. With no rows, the priors stand.
 
         ``spreads`` are the usual sizes of the members' scores, which need no labels.
@@ -44,11 +46,11 @@ class ClassBlend:
         n_classes = scores.shape[2]
         rows = _sample_rows(len(codes), n_classes)
         scores, codes = scores[:, rows] / spreads[:, None, None], codes[rows]
-        sharpness = _fit_member_sharpness(scores, codes)
+        sharpness = _fit_member_sharpness(scores, codes, sample_weight[rows])
         probabilities = _softmax_by_class(scores, sharpness)
         likelihoods = probabilities[:, codes, np.arange(len(codes))] + _LEAST_PROBABILITY
 
-        weights, row_weights = _bootstrap(priors, len(codes))
+        weights, row_weights = _bootstrap(priors, sample_weight[rows])
         for _ in range(_n_steps(len(codes))):  # EM for the weights of a mixture
             weights *= (row_weights / (weights @ likelihoods)) @ likelihoods.T
         return cls(_pruned_mean(weights), sharpness / spreads, 1.0, np.zeros(n_classes))
@@ -81,11 +83,11 @@ class NumberBlend:
     weights: Array
 
     @classmethod
-    def fit(cls, scores: Array, targets: Array, priors: Array) -> Self:
+    def fit(cls, scores: Array, targets: Array, priors: Array, sample_weight: Array) -> Self:
         """Fit to (n_members, n_rows, 1) predictions by exponentiated gradient steps."""
         rows = _sample_rows(len(targets), 1)
         errors = scores[:, rows, 0] - targets[rows]
-        weights, row_weights = _bootstrap(priors, len(rows))
+        weights, row_weights = _bootstrap(priors, sample_weight[rows])
         for _ in range(_n_steps(len(rows))):
             residuals = weights @ errors
             loss = (row_weights * residuals**2).sum(axis=1, keepdims=True) + 1e-300
@@ -121,10 +123,11 @@ def _n_steps(n_labels: int) -> int:
     return round(_STEPS * min(evidence, float(np.sqrt(evidence))))
 
 
-def _bootstrap(priors: Array, n_rows: int) -> tuple[Array, Array]:
+def _bootstrap(priors: Array, sample_weight: Array) -> tuple[Array, Array]:
     """For each Bayesian bootstrap draw, the members' first weights and the rows' weights."""
     weights = np.tile(priors / priors.sum(), (_BOOTSTRAP_DRAWS, 1))
-    row_weights = np.random.default_rng(0).exponential(size=(_BOOTSTRAP_DRAWS, n_rows))
+    shape = _BOOTSTRAP_DRAWS, len(sample_weight)
+    row_weights = sample_weight * np.random.default_rng(0).exponential(size=shape)
     return weights, row_weights / row_weights.sum(axis=1, keepdims=True)
 
 

@@ -10,10 +10,15 @@ import polars as pl
 
 from fewlabel.core import MAX_CLASSES, Data
 from fewlabel.errors import InputError, Notice
-from fewlabel.features.frame import as_frame, as_text, has_names
+from fewlabel.features.frame import as_frame, as_text, is_dataframe
 from fewlabel.messages import Message
 
 COLUMNS = ("class", "description", "keywords")
+_HEADERS = {
+    "class": "class(es)?|类别",
+    "description": "descriptions?|描述|说明",
+    "keywords": "keywords?|关键词|关键字",
+}
 MOST_KEYWORDS = 1_000
 _ALIKE = 0.5  # so that one character of two may differ, as in Chinese
 _SEPARATOR = re.compile(r"[;；\n]")
@@ -50,7 +55,7 @@ def read_class_list(classes: Data) -> ClassList:
     """
     if classes is None:
         return ()
-    if has_names(classes):
+    if is_dataframe(classes):
         listed = list(_from_frame(as_frame(classes)))
     elif isinstance(classes, Mapping):
         listed = [_described(name, about) for name, about in classes.items()]
@@ -74,7 +79,19 @@ def unlisted_notice(labels: Iterable[object], listed: ClassList) -> Notice:
     return Notice("unlisted_label", Message("unlisted_labels", labels=slips))
 
 
-def split_keywords(keywords: str | Iterable[str] | None) -> tuple[str, ...]:
+def column_meant(header: str) -> str | None:
+    """Which of `COLUMNS` a header stands for.
+
+    >>> [column_meant(header) for header in ("Classes", "Key words", "描述", "notes")]
+    ['class', 'keywords', 'description', None]
+    """
+    plain = re.sub(r"[\W_]", "", header.casefold())
+    return next((name for name, spelled in _HEADERS.items() if re.fullmatch(spelled, plain)), None)
+
+
+def split_keywords(keywords: Data) -> tuple[str, ...]:
+    if keywords is not None and not isinstance(keywords, Iterable):
+        keywords = str(keywords)
     if isinstance(keywords, str):
         separator = _SEPARATOR if _SEPARATOR.search(keywords) else _OTHER_SEPARATOR
         keywords = separator.split(keywords)
@@ -92,11 +109,12 @@ def _described(name: object, about: object) -> ListedClass:
 
 
 def _from_frame(frame: pl.DataFrame) -> Iterable[ListedClass]:
-    if "class" not in frame.columns:
+    columns = {column_meant(cells.name): cells for cells in reversed(frame.get_columns())}
+    if "class" not in columns:
         raise InputError(Message("bad_class_list"))
-    about = [frame[name] for name in COLUMNS[1:] if name in frame.columns]
-    about = [cells if cells.dtype == pl.List else as_text(cells) for cells in about]
-    for row in pl.DataFrame([frame["class"], *about]).iter_rows(named=True):
+    about = {name: columns[name] for name in COLUMNS[1:] if name in columns}
+    about = {name: c if c.dtype == pl.List else as_text(c) for name, c in about.items()}
+    for row in pl.DataFrame({"class": columns["class"]} | about).iter_rows(named=True):
         if row["class"] is not None:
             yield _described(row["class"], row)
 

@@ -36,8 +36,8 @@ class ClassShares:
         if n_classes < 2:
             return cls(np.ones(n_classes), n_labels=0, looseness=0)
         given, random, start = (
-            np.bincount(labels.values[labels.came_as(origin)].astype(int), minlength=n_classes)
-            for origin in (Origin.GIVEN, Origin.RANDOM, Origin.START)
+            np.bincount(labels.values[rows].astype(int), labels.weights[rows], n_classes)
+            for rows in map(labels.came_as, (Origin.GIVEN, Origin.RANDOM, Origin.START))
         )
         could_be_quotas = given.any() and not labels.known.all()
         quota_chance = chance_of_quotas(given) if could_be_quotas else 0.0

@@ -18,6 +18,9 @@ from fewlabel.messages import Message
 from fewlabel.metrics import Interval, mean_interval, proportion_interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
 
+_LABELS_TO_DOUBT_SHARES = 20  # random labels that weigh as much as the model, in a class's share
+_SHARE_INFLATION = 0.85  # the variance of the residuals is already the larger of two estimates
+_LEAST_CONTRAST = 0.1
 _LIKELY_QUOTAS, _UNEVEN_SHARES = 0.5, 1.5  # at which the user hears of it
 
 
@@ -88,6 +91,34 @@ class Classification(Task):
         hits = self.decide(predicted) == truth
         return Evidence.of_errors(on_blanks.max(axis=1), predicted.max(axis=1), hits, design)
 
+    def means(
+        self, on_blanks: Array, predicted: Array, truth: Array, design: Design, looseness: float
+    ) -> Array:
+        shares = []
+        for code, (chances, expected) in enumerate(zip(on_blanks.T, predicted.T, strict=True)):
+            is_of_it = truth == code
+            variances = chances * (1 - chances)
+            evidence = Evidence(
+                chances,
+                variances,
+                expected,
+                1.0 * is_of_it,
+                design,
+                most=1,
+                labels_at_half_weight=_LABELS_TO_DOUBT_SHARES,
+                inflation=_SHARE_INFLATION,
+            )
+            share = evidence.mean_outcome()
+            # Quotas show a share only through the predictions, and as far as those tell the class.
+            shown = 1 - looseness * (1 - _contrast(expected, is_of_it))
+            shares.append(replace(share, variance=share.variance / shown**2))
+        total = sum(share.mean for share in shares)
+        ends = []
+        for share in (replace(share, mean=share.mean / total) for share in shares):
+            low, high = 1 - share.accuracy_quantile(0.975), 1 - share.accuracy_quantile(0.025)
+            ends.append([share.mean, min(low, share.mean), max(high, share.mean)])
+        return np.array(ends)
+
     def estimate(self, loss: MeanLoss) -> Interval:
         accuracy = 1 - loss.mean
         low, high = loss.accuracy_quantile(0.025), loss.accuracy_quantile(0.975)
@@ -124,6 +155,14 @@ class Classification(Task):
         return np.asarray((of_given_class < _IMPLAUSIBLE) & is_confident & is_well_known)
 
 
+def _contrast(probabilities: Array, is_of_class: Array) -> float:
+    """How much likelier a class is found on its own rows than on the others."""
+    if is_of_class.all() or not is_of_class.any():
+        return _LEAST_CONTRAST
+    contrast = probabilities[is_of_class].mean() - probabilities[~is_of_class].mean()
+    return max(float(contrast), _LEAST_CONTRAST)
+
+
 def _row_weights(tested: LabelSet, shares: Array, looseness: float) -> Array:
     """As far as the given labels are quotas, a class counts by its share of the table."""
     weights = tested.is_random.astype(float)
@@ -131,4 +170,4 @@ def _row_weights(tested: LabelSet, shares: Array, looseness: float) -> Array:
     codes = tested.values[is_given].astype(int)
     to_shares = shares[codes] * len(codes) / np.bincount(codes, minlength=1)[codes]
     weights[is_given] += looseness * (to_shares - 1)
-    return weights
+    return np.asarray(weights * tested.weights)

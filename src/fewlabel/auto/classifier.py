@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -11,9 +12,10 @@ from fewlabel.auto.assessment import Assessment
 from fewlabel.auto.base import AutoEstimator
 from fewlabel.auto.class_list import ClassList, read_class_list
 from fewlabel.auto.classification import Classification
+from fewlabel.auto.decision import check_costs, decide, read_costs
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.model import NOVEL_FROM, NOVELTY
-from fewlabel.auto.novelty import wary_of_remote
+from fewlabel.auto.novelty import with_remote_as_novel
 from fewlabel.core import Array, Data, Labels, Seed, SemiSupervisedClassifier
 from fewlabel.metrics import Interval
 
@@ -38,6 +40,9 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         The classes: their names, a dict from each name to a description, or a frame with the
         column ``class`` and perhaps ``description`` and ``keywords``. These are weighed by how
         well they do on the labels. With them, ``y`` may be all blank.
+    class_weight : dict or "balanced", default=None
+        What missing each class costs; 1 if it is not named. ``predict`` takes the class with the
+        largest probability times cost, and ``accuracy_`` is of that. The probabilities stay true.
     roles, decimal, day_first
         As for `TableEncoder`. One column of paths may have the role ``"image"``.
     embed : str, default=None
@@ -71,6 +76,8 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     novelty_ : array of shape (n_rows,)
         Each training row's chance of being of no labeled class. Its probabilities are so much
         more even.
+    costs_ : array of shape (n_classes,), or None
+        From ``class_weight``.
     weights_ : dict
         Each member's weight, by its ID.
     columns_ : dict
@@ -98,6 +105,7 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         estimator: BaseEstimator = None,
         *,
         classes: Data = None,
+        class_weight: Mapping[Any, float] | str | None = None,
         roles: Mapping[str, str] | None = None,
         decimal: str | None = None,
         day_first: bool | None = None,
@@ -123,10 +131,22 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
             missing_label=missing_label,
         )
         self.classes = classes
+        self.class_weight = class_weight
 
     def predict_proba(self, X: Data) -> Array:
         """Calibrated class probabilities, shape (n_rows, n_classes)."""
         return self._predict(X)
+
+    def predict(self, X: Data) -> Array:
+        """The most probable class of each row, or that of the least expected cost."""
+        codes, _ = decide(self.predict_proba(X), self.costs_)
+        return np.asarray(self.classes_[codes])
+
+    def decision_costs(self, balanced: bool) -> Array | None:
+        """``costs_``, and on request over the class shares, which maximizes balanced accuracy."""
+        if not balanced:
+            return self.costs_
+        return np.asarray((1 if self.costs_ is None else self.costs_) / self.class_prior_)
 
     def is_novel(self, X: Data) -> Array:
         """Which rows are unlike every labeled class, shape (n_rows,).
@@ -135,8 +155,13 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         and ``X`` has clearly more such rows than the training table had.
         """
         model, table = self._model_and_rows(X)
-        novelty = wary_of_remote(model, table, self.n_jobs).measure(NOVELTY, table, self.n_jobs)
+        novelty = with_remote_as_novel(model, table, self.n_jobs).measure(
+            NOVELTY, table, self.n_jobs
+        )
         return novelty >= NOVEL_FROM
+
+    def _check_against(self, labels: LabelSet) -> None:
+        check_costs(self.class_weight, labels)
 
     def class_list(self) -> ClassList:
         return read_class_list(self.classes)
@@ -147,7 +172,13 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
     def _set_results(self, labels: LabelSet, assessment: Assessment, predictions: Array) -> None:
         self.classes_ = labels.classes
         self.class_prior_ = np.asarray(assessment.delivered.fitted.class_shares)
-        self.accuracy_ = assessment.delivered.score
-        self.labels_only_accuracy_ = assessment.labels_only.score
+        self.costs_ = read_costs(self.class_weight, self.classes_, self.class_prior_)
+        self.accuracy_, self.labels_only_accuracy_ = (
+            judged.score
+            and self.task.estimate(judged.errors(self.held_out_, self.costs_).mean_loss())
+            for judged in (assessment.delivered, assessment.labels_only)
+        )
         codes = np.where(labels.known, labels.values, -1).astype(int)
         self._set_transduction(Labels(labels.classes, codes), predictions)
+        decided, _ = decide(self.label_distributions_, self.costs_)
+        self.transduction_ = self.classes_[decided]

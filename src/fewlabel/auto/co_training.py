@@ -11,7 +11,7 @@ from fewlabel.auto.members import FittedMember
 from fewlabel.auto.operations import Linear
 from fewlabel.auto.transductive import (
     RidgeSmoother,
-    SharePull,
+    ShareMatching,
     TransductiveMember,
     centered,
     kernel_log_odds,
@@ -22,7 +22,7 @@ from fewlabel.core import Array, Matrix
 # Tuned with the members in `fewlabel.auto.roster`.
 _ROUNDS = 3
 _LABEL_WEIGHT, _STUDENT_LABEL_WEIGHT = 10.0, 5.0  # against a blank row
-_WORD_VOICE, _VECTOR_VOICE = 0.5, 4.0
+_WORD_WEIGHT, _VECTOR_WEIGHT = 0.5, 4.0
 _STUDENT_RIDGE, _STUDENT_TEMPERATURE, _STUDENT_STEPS = 5.0, 2.0, 12
 
 
@@ -49,24 +49,24 @@ class CoTrainingMember(TransductiveMember):
         rows = np.union1d(self.blanks, np.flatnonzero(labels.known))
         scores = kernel = kernel_log_odds(X, labels, rows, self.hints)
         words, vectors = self.views[self.words][rows], self.views[self.vectors][rows]
-        known, targets, pull = labels.known[rows], labels.targets(), SharePull.of(labels)
+        known, targets, matching = labels.known[rows], labels.targets(), ShareMatching.of(labels)
 
         def soft_labels(scores: Array, temperature: float = 1.0) -> Array:
-            probabilities = softmax((scores + pull.offsets(scores)) / temperature, axis=1)
+            probabilities = softmax((scores + matching.offsets(scores)) / temperature, axis=1)
             probabilities[known] = targets
             return np.asarray(probabilities)
 
-        weights = np.where(known, _LABEL_WEIGHT, 1.0)[:, None]
+        weights = np.where(known, _LABEL_WEIGHT * labels.weights[rows], 1.0)[:, None]
         by_vectors = RidgeSmoother(vectors, weights)
         for _ in range(_ROUNDS):
-            taught = soft_labels(scores)
-            by_words = words @ word_log_probabilities(words, weights * taught)
-            scores = kernel + _WORD_VOICE * by_words + _VECTOR_VOICE * by_vectors(taught)
+            pseudo_labels = soft_labels(scores)
+            by_words = words @ word_log_probabilities(words, weights * pseudo_labels)
+            scores = kernel + _WORD_WEIGHT * by_words + _VECTOR_WEIGHT * by_vectors(pseudo_labels)
 
-        taught = soft_labels(scores, _STUDENT_TEMPERATURE)
-        weights = np.where(known, _STUDENT_LABEL_WEIGHT, 1.0)[:, None]
-        on_words, on_vectors = _fit_student(words, vectors, taught, weights)
-        intercept = (taught - words @ on_words - vectors @ on_vectors).mean(axis=0)
+        pseudo_labels = soft_labels(scores, _STUDENT_TEMPERATURE)
+        weights = np.where(known, _STUDENT_LABEL_WEIGHT * labels.weights[rows], 1.0)[:, None]
+        on_words, on_vectors = _fit_student(words, vectors, pseudo_labels, weights)
+        intercept = (pseudo_labels - words @ on_words - vectors @ on_vectors).mean(axis=0)
         parts = Linear.through_origin(on_words), Linear(on_vectors, intercept)
         return self.sum_of(dict(zip((self.words, self.vectors), parts, strict=True)))
 

@@ -102,6 +102,8 @@ class Evidence:
     on_blanks, variances : the mean and the variance of the loss on each of a sample of blank rows
     expected, observed : the loss on each tested row, with its label held out
     most : the largest loss that there can be
+    labels_at_half_weight : the random labels at which λ is one half, if the model is trusted
+    inflation : the variance of a mean of held-out residuals, over that of independent ones
     """
 
     on_blanks: Array
@@ -110,6 +112,8 @@ class Evidence:
     observed: Array
     design: Design
     most: float
+    labels_at_half_weight: float = _LABELS_AT_HALF_WEIGHT
+    inflation: float = CROSS_VALIDATED
 
     @classmethod
     def of_errors(cls, on_blanks: Array, confidence: Array, hits: Array, design: Design) -> Self:
@@ -132,7 +136,16 @@ class Evidence:
         )
 
     def mean_loss(self) -> MeanLoss:
-        loss = self._after_choices(self._on_random_rows())
+        return self._bounded(self._after_choices(self._on_random_rows()))
+
+    def mean_outcome(self) -> MeanLoss:
+        """Where what is observed is no loss, but whether a row is of one class, or its number."""
+        found, removed = self._on_random_rows(), self._left_with_the_chosen()
+        return self._bounded(
+            MeanLoss(found.mean - removed, found.variance + (removed / 2) ** 2, found.n_labels)
+        )
+
+    def _bounded(self, loss: MeanLoss) -> MeanLoss:
         if np.isinf(self.most):
             return loss
         margin = _LEAST_ERRORS * self.most / (loss.n_labels + 1)  # no estimate is a certainty
@@ -144,15 +157,15 @@ class Evidence:
         n_random, bias, bias_variance = self._bias(model_variance)
         label_weight, n_labels = 1.0, n_random
         if design.trusts_model:
-            label_weight = n_random / (n_random + _LABELS_AT_HALF_WEIGHT)
+            label_weight = n_random / (n_random + self.labels_at_half_weight)
             n_labels += _ASKED_WORTH * design.is_asked.sum() + _PRIOR_WORTH
         model_weight = 1 - label_weight
 
-        variance = label_weight * CROSS_VALIDATED * bias_variance
+        variance = label_weight * self.inflation * bias_variance
         variance += model_weight * _CALIBRATED * model_variance / max(n_labels, 1)
         # Where the labels disagree with the model beyond chance, it may be misled by that much.
         # It cannot be too gloomy by more than the loss that it expects.
-        misled = max(bias, -float(self.on_blanks.mean()))
+        misled = max(bias, -abs(float(self.on_blanks.mean())))
         variance += model_weight**2 * max(misled**2 - _BY_CHANCE * bias_variance, 0)
         variance += model_variance / design.n_blanks
         variance += float(_NOVELTY_DOUBT * design.novelty.mean()) ** 2
@@ -180,7 +193,12 @@ class Evidence:
         is_chosen = self.design.is_chosen
         if not is_chosen.any():
             return loss
-        removed = float((self.observed - self.expected)[is_chosen].sum()) / self.design.n_blanks
+        removed = self._left_with_the_chosen()
         distortion = min(float(is_chosen.mean()), _MOST_DISTORTION) * loss.mean
         mean = max(loss.mean - removed, _LEAST_LEFT * loss.mean)
         return MeanLoss(mean, loss.variance + (removed / 2) ** 2 + distortion**2, loss.n_labels)
+
+    def _left_with_the_chosen(self) -> float:
+        """The part of the blanks' mean residual that went with the rows that the user picked."""
+        residuals = (self.observed - self.expected)[self.design.is_chosen]
+        return float(residuals.sum()) / self.design.n_blanks

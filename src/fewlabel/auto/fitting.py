@@ -113,7 +113,7 @@ class Fit:
         )
 
         is_needed = assessment.delivered.fitted.blend.weights > 0
-        is_needed[0] |= bool(labels.unlabeled_classes)
+        is_needed[0] |= bool(labels.unlabeled_classes)  # which only the first member knows
         kept = assessment.delivered.members[is_needed]
         ids = tuple(members[position].id for position in kept)
         blend = assessment.delivered.fitted.blend.of_members(np.flatnonzero(is_needed))
@@ -150,6 +150,8 @@ class Fit:
         notices = []
         if unlisted := self.labels.unlisted_classes:
             notices.append(unlisted_notice(unlisted, self.labels.listed))
+        if unmatched := self.labels.left_out_classes:
+            notices.append(Notice("unmatched_class", Message("unmatched_classes", names=unmatched)))
         if self.novelty.any():
             percent = 100 * float(np.mean(self.novelty[self.is_blank] >= NOVEL_FROM))
             notices.append(Notice("novel", Message("novel", percent=percent)))

@@ -12,7 +12,9 @@ _SHARE_OF_COLUMNS, _MOST_COLUMNS = 0.4, 30  # tried at each split
 _MOST_LEAVES, _MOST_VALUES = 4_000, 50_000  # a tree stores every output at every node
 
 
-def fit_forest(X: Array, targets: Array, n_trees: int, seed: int) -> tuple[Forest, Array]:
+def fit_forest(
+    X: Array, targets: Array, n_trees: int, seed: int, weights: Array | float = 1.0
+) -> tuple[Forest, Array]:
     """A random forest (Breiman, 2001), and each row's mean over the trees that never saw it.
 
     On class indicators, the squared error that the trees minimize is the Gini impurity. The trees
@@ -33,7 +35,7 @@ def fit_forest(X: Array, targets: Array, n_trees: int, seed: int) -> tuple[Fores
     with config_context(skip_parameter_validation=True):  # for this thread alone
         for _ in range(n_trees):
             n_draws = np.bincount(rng.randint(n_rows, size=n_rows), minlength=n_rows)
-            learner.fit(X, targets, sample_weight=n_draws.astype(float), check_input=False)
+            learner.fit(X, targets, sample_weight=n_draws * weights, check_input=False)
             trees.append(learner.tree_)
             out_of_bag = n_draws == 0
             leaves = learner.tree_.apply(X[out_of_bag])

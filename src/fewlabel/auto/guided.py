@@ -11,9 +11,10 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import FittedMember
 from fewlabel.auto.operations import Linear
 from fewlabel.auto.transductive import (
-    HINT_VOICE,
-    SharePull,
+    HINT_WEIGHT,
+    ShareMatching,
     TransductiveMember,
+    named_hints,
     trust_in,
     word_log_probabilities,
 )
@@ -22,7 +23,7 @@ from fewlabel.core import Array, Matrix
 # Tuned with the members in `fewlabel.auto.roster`.
 _EM_STEPS = 8
 _LABEL_WEIGHT, _REST_WEIGHT = 2.0, 0.02  # against a blank row that a hint is sure of
-_DIRECTION_VOICE = 1.5  # the standard deviation of its log likelihoods over the classes
+_DIRECTION_WEIGHT = 1.5  # the standard deviation of its log likelihoods over the classes
 _FAINTEST = 1e-9
 
 
@@ -48,26 +49,30 @@ class GuidedMember(TransductiveMember):
     knows_every_class: bool = True
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
-        hint_weight = trust_in(X, labels)
+        named = named_hints(X, labels)
+        trust = trust_in(named, labels)
         rows = np.union1d(self.blanks, np.flatnonzero(labels.known))
-        hints, labels = hint_weight * X[rows], labels.take(rows)
+        hints, labels = trust * named[rows], labels.take(rows)
         blocks = {name: self.views[name][rows] for name in self.blocks}
-        targets, pull = labels.targets(), SharePull.of(labels)
+        targets, matching = (
+            labels.weights[labels.known, None] * labels.targets(),
+            ShareMatching.of(labels),
+        )
 
         responsibilities = self._start(hints)
         has_rows = responsibilities.any(axis=0) | targets.any(axis=0)
-        shares = has_rows + _FAINTEST
+        shares = (has_rows & labels.is_named_class) + _FAINTEST
         for _ in range(_EM_STEPS):
             responsibilities[labels.known] = _LABEL_WEIGHT * targets
             coefs = {name: _maximize(block, responsibilities) for name, block in blocks.items()}
-            scores = HINT_VOICE * hints + sum(blocks[name] @ coefs[name] for name in blocks)
+            scores = HINT_WEIGHT * hints + sum(blocks[name] @ coefs[name] for name in blocks)
             offsets = np.log(shares / shares.sum())
-            offsets += pull.offsets(scores + offsets)
+            offsets += matching.offsets(scores + offsets)
             responsibilities = softmax(scores + offsets, axis=1)
-            shares = responsibilities.mean(axis=0) + _FAINTEST
+            shares = responsibilities.mean(axis=0) * labels.is_named_class + _FAINTEST
 
         parts = {name: Linear.through_origin(coef) for name, coef in coefs.items()}
-        parts[self.view] = Linear(HINT_VOICE * hint_weight * np.eye(len(offsets)), offsets)
+        parts[self.view] = Linear(HINT_WEIGHT * trust * np.diag(labels.is_named_class), offsets)
         return self.sum_of(parts)
 
     def _start(self, hints: Array) -> Array:
@@ -84,4 +89,4 @@ def _maximize(block: Matrix, responsibilities: Array) -> Array:
         return word_log_probabilities(block, responsibilities)
     means = normalize(block.T @ responsibilities, axis=0)
     spread = np.sqrt((block @ means).var(axis=1).mean()) + _FAINTEST
-    return np.asarray(_DIRECTION_VOICE / spread * means)
+    return np.asarray(_DIRECTION_WEIGHT / spread * means)

@@ -123,9 +123,17 @@ def with_hints(prepared: Prepared, labels: LabelSet) -> tuple[LabelSet, Hints | 
     hints = Hints.of(prepared, widened.described_classes)
     if hints is None:
         return labels, None
-    is_kept = hints.is_hinted | widened.is_labeled_class
-    if is_kept.all() or (np.count_nonzero(~is_kept) == 1 and not labels.varies):
-        return widened, hints  # a single class that nothing describes is for all other rows
-    widened = widened.with_classes(is_kept)
-    hints = Hints.of(prepared, widened.described_classes)
+    is_kept = _can_be_predicted(widened, hints)
+    if not is_kept.all():
+        widened = widened.with_classes(is_kept)
+        hints = Hints.of(prepared, widened.described_classes)
     return (widened, hints) if hints else (labels, None)
+
+
+def _can_be_predicted(labels: LabelSet, hints: Hints) -> Array:
+    """The classes with a label or a hint. One without, such as "other", may take the other rows."""
+    has_evidence = hints.is_hinted | labels.is_labeled_class
+    if np.count_nonzero(~has_evidence) == 1 and not labels.varies:
+        rest = labels.described_classes[has_evidence.argmin()]
+        has_evidence |= not rest.keywords or len(labels.classes) == 2
+    return np.asarray(has_evidence)

@@ -15,7 +15,12 @@ _TINY = 1e-300
 
 
 def fit_kernel_ridge(
-    X: Matrix, targets: Array, decay: float, *, manhattan: bool = False
+    X: Matrix,
+    targets: Array,
+    decay: float,
+    *,
+    manhattan: bool = False,
+    weights: Array | None = None,
 ) -> tuple[Kernel, Array]:
     """Kernel ridge with a free intercept, and each row's prediction from the other rows.
 
@@ -32,6 +37,8 @@ def fit_kernel_ridge(
         The kernel is ``exp(-decay)`` at the mean distance between rows.
     manhattan : bool, default=False
         Use the Laplace kernel on the Manhattan distance, in place of the Gaussian one.
+    weights : array of shape (n_rows,), default=None
+        Above zero. A row's noise variance is divided by its weight.
 
     Examples
     --------
@@ -45,16 +52,19 @@ def fit_kernel_ridge(
     gamma = decay / max(to_centers[chosen].mean(), 1e-9)
     similarities = np.exp(-gamma * to_centers)
 
-    spectrum = _Spectrum.of(similarities, chosen)
-    centered = targets - targets.mean(axis=0)
-    ridge, left_out_residuals = _choose_ridge(spectrum, centered)
+    # Rows times the roots of their weights make it a problem without weights.
+    weights = np.ones(len(targets)) if weights is None else weights
+    roots, shares = np.sqrt(weights)[:, None], weights / weights.sum()
+    spectrum = _Spectrum.of(similarities, chosen, roots, shares)
+    centered = roots * (targets - shares @ targets)
+    ridge, left_out_residuals = _choose_ridge(spectrum, centered, shares)
     shrunk = (spectrum.vectors.T @ centered) / (spectrum.values + ridge)[:, None]
     dual = spectrum.to_dual @ shrunk
-    intercept = (targets - similarities @ dual).mean(axis=0)
+    intercept = shares @ (targets - similarities @ dual)
 
     scale = gamma if manhattan else np.sqrt(gamma)
     kernel = Kernel(None, np.array([scale]), manhattan, X[chosen] * scale, dual, intercept)
-    return kernel, targets - left_out_residuals
+    return kernel, targets - left_out_residuals / roots
 
 
 def choose_centers(n_rows: int) -> Array:
@@ -74,11 +84,12 @@ class _Spectrum:
     to_dual: Array
 
     @classmethod
-    def of(cls, similarities: Array, centers: Array) -> "_Spectrum":
-        centered = similarities - similarities.mean(axis=0)
+    def of(cls, similarities: Array, centers: Array, roots: Array, shares: Array) -> "_Spectrum":
+        centered = roots * (similarities - shares @ similarities)
         if len(centers) == len(similarities):
-            values, vectors = _positive_eigenpairs(centered - centered.mean(axis=1, keepdims=True))
-            return cls(values, vectors, vectors)
+            twice_centered = (centered - (centered @ shares)[:, None]) * roots.T
+            values, vectors = _positive_eigenpairs(twice_centered)
+            return cls(values, vectors, roots * vectors)
         center_values, center_vectors = _positive_eigenpairs(similarities[centers])
         whitening = center_vectors / np.sqrt(center_values)
         features = centered @ whitening
@@ -93,13 +104,13 @@ def _positive_eigenpairs(matrix: Array) -> tuple[Array, Array]:
     return values[positive], vectors[:, positive]
 
 
-def _choose_ridge(spectrum: _Spectrum, centered: Array) -> tuple[float, Array]:
+def _choose_ridge(spectrum: _Spectrum, centered: Array, shares: Array) -> tuple[float, Array]:
     """The best of `RIDGES`, and each row's leave-one-out residual under the best without it."""
     n_rows, ridges = len(centered), RIDGES[:, None]
     shrinkage = spectrum.values / (spectrum.values + ridges)  # (n_ridges, rank)
     projected = spectrum.vectors.T @ centered
     residuals = centered - spectrum.vectors @ (shrinkage[:, :, None] * projected)
-    leverage = 1 / n_rows + shrinkage @ (spectrum.vectors**2).T  # (n_ridges, n_rows)
+    leverage = shares + shrinkage @ (spectrum.vectors**2).T  # (n_ridges, n_rows)
     freedom = np.maximum(1 - leverage, 1e-12)
 
     # With the scale profiled out, -2 log evidence is (n - 1) log(misfit) + log_volume.

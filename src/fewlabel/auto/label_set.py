@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_consistent_length
 
 from fewlabel.auto.class_list import ClassList, ListedClass
 from fewlabel.core import Array, Data, is_missing
+from fewlabel.core.base import relative_weights
 from fewlabel.core.blanks import as_vector
 from fewlabel.errors import InputError, unknown
 from fewlabel.features.frame import without_zero_decimals
@@ -81,6 +82,8 @@ class LabelSet:
         The user's list of the classes, if there is one.
     unlabeled_classes : tuple of int
         The positions in ``classes`` of those that only the list has.
+    sample_weight : array of shape (n_rows,), or None
+        Above zero on the labeled rows, with a mean of one there.
     """
 
     task: "Task"
@@ -89,6 +92,7 @@ class LabelSet:
     origins: Array
     listed: ClassList = ()
     unlabeled_classes: tuple[int, ...] = ()
+    sample_weight: Array | None = None
 
     @cached_property
     def known(self) -> Array:
@@ -128,6 +132,13 @@ class LabelSet:
         return np.isin(np.arange(len(self.classes)), self.unlabeled_classes, invert=True)
 
     @property
+    def is_named_class(self) -> Array:
+        """Which classes are listed or have a label in view. A hidden label names none."""
+        listed = {_spelled(one.name) for one in self.listed}
+        is_listed = np.array([_spelled(name) in listed for name in self.classes.tolist()], bool)
+        return np.asarray(is_listed | np.isin(np.arange(len(self.classes)), self.values))
+
+    @property
     def described_classes(self) -> ClassList:
         """Each of ``classes`` as it is listed, or else by its name alone."""
         by_name = {_spelled(one.name): one for one in self.listed}
@@ -139,11 +150,15 @@ class LabelSet:
         listed = {_spelled(one.name) for one in self.listed}
         return [name for name in self.classes.tolist() if listed and _spelled(name) not in listed]
 
+    @property
+    def left_out_classes(self) -> list[object]:
+        """Those of the list that are not among ``classes``."""
+        known = {_spelled(name) for name in self.classes.tolist()}
+        return [one.name for one in self.listed if _spelled(one.name) not in known]
+
     def with_listed_classes(self) -> Self:
         """With the classes of the list that no row has."""
-        known = {_spelled(name) for name in self.classes.tolist()}
-        new = [one.name for one in self.listed if _spelled(one.name) not in known]
-        if not new:
+        if not (new := self.left_out_classes):
             return self
         names = np.array([*self.classes.tolist(), *new])
         if self.known.any() and self.classes.dtype.kind != "U":  # the classes stay numbers
@@ -169,13 +184,29 @@ class LabelSet:
             self, classes=classes, values=values, unlabeled_classes=tuple(unlabeled.tolist())
         )
 
+    @property
+    def weights(self) -> Array:
+        """Each row's ``sample_weight``, or one."""
+        return np.ones(len(self.values)) if self.sample_weight is None else self.sample_weight
+
+    def weighted(self, sample_weight: Data) -> Self:
+        """A label without weight becomes a blank, and equal weights are none."""
+        weights = relative_weights(sample_weight, self.known)
+        labels = self.on_rows_only(np.flatnonzero(weights))
+        if len(np.unique(weights[labels.known])) <= 1:
+            return labels
+        return replace(labels, sample_weight=np.where(labels.known, weights, 1.0))
+
     def targets(self) -> Array:
         """The labeled rows' class indicators, or their numbers: (n_labeled, n_outputs)."""
         return self.task.as_outputs(self.values[self.known], len(self.classes))
 
     def take(self, rows: Array) -> Self:
         """The labels of a table that has only these rows."""
-        return replace(self, values=self.values[rows], origins=self.origins[rows])
+        weights = None if self.sample_weight is None else self.sample_weight[rows]
+        return replace(
+            self, values=self.values[rows], origins=self.origins[rows], sample_weight=weights
+        )
 
     def on_rows_only(self, rows: Array) -> Self:
         """The same table, without the labels of any other rows, or classes that only those had."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
@@ -16,7 +17,7 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.model import Step, in_batches
 from fewlabel.auto.operations import Linear, LogProbability, Operation
 from fewlabel.auto.relevance import Relevance
-from fewlabel.core import Array, Matrix, blank_aware
+from fewlabel.core import Array, Matrix, blank_aware, fit_weighted
 from fewlabel.folds import Fold, out_of_fold
 
 _FOREST_FLOOR = 0.02
@@ -98,7 +99,11 @@ class KernelMember(Member):
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
         kernel, left_out = fit_kernel_ridge(
-            X[labels.known], labels.targets(), self.decay, manhattan=self.manhattan
+            X[labels.known],
+            labels.targets(),
+            self.decay,
+            manhattan=self.manhattan,
+            weights=labels.weights[labels.known],
         )
         return FittedMember([kernel], left_out)
 
@@ -111,7 +116,8 @@ class RelevanceMember(Member):
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
         X, targets = X[labels.known], labels.targets()
-        return FittedMember([self.find_relevance(X, targets).fit(X, targets)])
+        relevance = self.find_relevance(X, targets)
+        return FittedMember([relevance.fit(X, targets, labels.weights[labels.known])])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +129,9 @@ class ForestMember(Member):
     logarithmic: bool
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
-        forest, out_of_bag = fit_forest(X[labels.known], labels.targets(), self.n_trees, self.seed)
+        forest, out_of_bag = fit_forest(
+            X[labels.known], labels.targets(), self.n_trees, self.seed, labels.weights[labels.known]
+        )
         if not self.logarithmic:
             return FittedMember([forest], out_of_bag)
         logarithm = LogProbability(_FOREST_FLOOR, logits=False)
@@ -143,15 +151,18 @@ class EstimatorMember(Member):
     floor: float = 1e-6
 
     def fit(self, X: Matrix, labels: LabelSet) -> FittedMember:
-        fitted = self._copy_for(labels).fit(as_stored(X), labels.values)
+        fitted = fit_weighted(
+            self._copy_for(labels), as_stored(X), labels.values, labels.sample_weight
+        )
         return FittedMember(freeze(fitted, self.floor))
 
     def score_fold(self, X: Matrix, labels: LabelSet, fold: Fold) -> Array:
         X, estimator = as_stored(X), self._copy_for(labels.hide_all_but(fold[0]))
+        held_out = partial(out_of_fold, transductive=True, sample_weight=labels.sample_weight)
         if not is_classifier(estimator):
-            return out_of_fold(estimator, X, labels.values, [fold], transductive=True)[:, None]
+            return held_out(estimator, X, labels.values, [fold])[:, None]
         codes = np.arange(len(labels.classes), dtype=float)
-        scores = out_of_fold(estimator, X, labels.values, [fold], classes=codes, transductive=True)
+        scores = held_out(estimator, X, labels.values, [fold], classes=codes)
         return floored(estimator, scores, self.floor)
 
     def _copy_for(self, labels: LabelSet) -> BaseEstimator:

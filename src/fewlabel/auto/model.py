@@ -1,6 +1,6 @@
 """A fitted blend, from raw cells to predictions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -13,7 +13,7 @@ from scipy import sparse
 from fewlabel.auto.blend import Blend
 from fewlabel.auto.operations import Operation
 from fewlabel.core import Array, Data, Matrix
-from fewlabel.features import Encoding, Parsed
+from fewlabel.features import Encoding, Parsed, Scaler
 from fewlabel.features.embeddings import Advance, ImageEmbedding, TextEmbedding
 from fewlabel.features.encoders import AUTO
 from fewlabel.features.unreadable import Unreadable
@@ -46,6 +46,16 @@ def needed_steps(steps: Iterable[Step], outputs: Iterable[str]) -> tuple[Step, .
     return tuple(reversed(kept))
 
 
+def run_steps(
+    steps: Iterable[Step], given: dict[str, Any], outputs: Iterable[str]
+) -> dict[str, Any]:
+    """The ``given`` values, and those of the steps that lead from them to ``outputs``."""
+    values = dict(given)
+    for step in needed_steps((step for step in steps if step.name not in given), outputs):
+        values[step.name] = step.operation(*(values[source] for source in step.sources))
+    return values
+
+
 def inputs_of(encoding: Encoding | None, X: Data) -> dict[str, Any]:
     """The first sources. A sparse matrix has no encoding, and is treated like TF-IDF."""
     if encoding is None:
@@ -76,26 +86,43 @@ class Model:
         operations = (step.operation for step in self.steps)
         return [one for one in operations if isinstance(one, TextEmbedding | ImageEmbedding)]
 
+    @property
+    def scaler(self) -> Scaler | None:
+        """The first, if the model reads numbers or categories."""
+        return next((s.operation for s in self.steps if isinstance(s.operation, Scaler)), None)
+
     def has_step(self, name: str) -> bool:
         return any(step.name == name for step in self.steps)
 
     def predict(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
         """Class probabilities or numbers."""
-        return self._in_batches(self._predict, X, n_jobs)
+        return self._in_batches(
+            lambda rows: self.predict_inputs(inputs_of(self.encoding, rows)), X, n_jobs
+        )
 
     def measure(self, name: str, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
         """Each row's `NOVELTY` or `REMOTENESS`, which is zero if the model has no such step."""
         if not self.has_step(name):
             return np.zeros(X.shape[0])
-        return self._in_batches(lambda rows: self._run(rows, [name])[name][:, 0], X, n_jobs)
+        return self._in_batches(lambda rows: self.view(name, rows)[:, 0], X, n_jobs)
 
-    def embed(self, X: pl.DataFrame, n_jobs: int | None, advance: Advance | None = None) -> None:
-        """Put the rows' vectors in the cache, with all threads, before batches ask for them."""
-        if self.embeddings:
-            inputs = inputs_of(self.encoding, X)
-            for step in self.steps:
-                if isinstance(step.operation, TextEmbedding | ImageEmbedding):
-                    step.operation(inputs[step.sources[0]], n_jobs, advance)
+    def view(self, name: str, X: Data) -> Array:
+        """What one step gives for a batch of rows."""
+        return np.asarray(run_steps(self.steps, inputs_of(self.encoding, X), [name])[name])
+
+    def inputs(self, X: Data, n_jobs: int | None, advance: Advance | None = None) -> dict[str, Any]:
+        """The cells, the parsed cells, and what the encoders make of them, which they cache."""
+        inputs = inputs_of(self.encoding, X)
+        for step in self.steps:
+            if isinstance(step.operation, TextEmbedding | ImageEmbedding):
+                inputs[step.name] = step.operation(inputs[step.sources[0]], n_jobs, advance)
+        return inputs
+
+    def predict_inputs(self, inputs: dict[str, Any]) -> Array:
+        """The predictions for a batch of rows, from its `inputs`."""
+        values = run_steps(self.steps, inputs, [*self.members, NOVELTY])
+        predictions = self.blend(np.array([values[member] for member in self.members]))
+        return hedged(predictions, values[NOVELTY][:, 0]) if NOVELTY in values else predictions
 
     def unreadable(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Unreadable:
         """The rows whose predictions mean nothing, since their image cannot be read."""
@@ -124,20 +151,9 @@ class Model:
             return in_batches(work, X, n_jobs, width)
         results = []
         for part in X.iter_slices(_EMBEDDED_ROWS):
-            self.embed(part, n_jobs)
+            self.inputs(part, n_jobs)  # with all threads, so that the batches find them cached
             results.append(in_batches(work, part, n_jobs, width))
         return np.concatenate(results)
-
-    def _predict(self, X: Data) -> Array:
-        values = self._run(X, [*self.members, NOVELTY])
-        predictions = self.blend(np.array([values[member] for member in self.members]))
-        return hedged(predictions, values[NOVELTY][:, 0]) if NOVELTY in values else predictions
-
-    def _run(self, X: Data, outputs: Sequence[str]) -> dict[str, Any]:
-        values = inputs_of(self.encoding, X)
-        for step in needed_steps(self.steps, outputs):
-            values[step.name] = step.operation(*(values[source] for source in step.sources))
-        return values
 
 
 def hedged(probabilities: Array, novelty: Array) -> Array:

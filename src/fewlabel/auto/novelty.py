@@ -26,7 +26,7 @@ _MOST_LABELS = 2_000
 # Surprise is minus the log of that chance. Its mean excess over 4 is 0.02 where nothing is amiss.
 _USUAL_SURPRISE, _MOST_EXCESS = 4.0, 0.12
 _SURPRISES, _NOVELTIES = (1.5, 5.0), (0.0, 0.95)  # between which novelty is interpolated
-_QUOTA_ALLOWANCE = 0.6
+_THINNING_POWER = 0.6  # under one, since an unlabeled class also swells its nearest labeled one
 _SIGNIFICANCE = 1e-3
 _ANCHORS, _CALIBRATING_ROWS = 500, 1_000
 _REMOTE_MARGIN = 2  # the radius is itself an estimate
@@ -89,7 +89,7 @@ class _GapTest:
         label_shares = np.bincount(codes, minlength=n_classes) / len(rows)
         row_shares = np.bincount(codes[nearest], minlength=n_classes) / len(reference)
         thinning = np.minimum(label_shares / (row_shares + 1e-9), 1)
-        thinning **= _QUOTA_ALLOWANCE * ClassShares.of(labels).looseness
+        thinning **= _THINNING_POWER * ClassShares.of(labels).looseness
         rates = thinning[codes] * is_spread.sum() / len(reference)
         return cls(points[reference], points[rows], rates)
 
@@ -117,7 +117,7 @@ def remoteness_step(prepared: Prepared, n_classes: int) -> Step:
     return Step(REMOTENESS, Remoteness(unscaled.anchors, max(float(radius), 1e-3)), (view,))
 
 
-def wary_of_remote(model: Model, X: Table, n_jobs: int | None) -> Model:
+def with_remote_as_novel(model: Model, X: Table, n_jobs: int | None) -> Model:
     """The model, for which remote rows are novel too if far more of ``X`` are than by chance."""
     n_remote = int((model.measure(REMOTENESS, X, n_jobs) > 1).sum())
     if binom.sf(n_remote - 1, X.shape[0], _REMOTE_MARGIN * REMOTE_SHARE) > _SIGNIFICANCE:

@@ -11,7 +11,7 @@ from fewlabel.auto.model import Step
 from fewlabel.auto.operations import Linear, LogProbability
 from fewlabel.auto.transductive import (
     RidgeSmoother,
-    SharePull,
+    ShareMatching,
     TransductiveMember,
     kernel_log_odds,
 )
@@ -21,7 +21,7 @@ from fewlabel.core import Array, Matrix
 _ROUNDS, _WALK_STEPS = 3, 5
 _LABEL_WEIGHT = 3.0  # against a blank row
 _SHARPENING = 2.0
-_LINEAR_VOICE, _KERNEL_VOICE, _LAST_ROUND_VOICE = 3.0, 0.25, 0.7
+_LINEAR_WEIGHT, _KERNEL_WEIGHT, _LAST_ROUND_WEIGHT = 3.0, 0.25, 0.7
 _LEAST_SLACK, _CLASSES_AT_UNIT_SLACK = 0.25, 4  # many classes are seldom as uneven as two can be
 _LOGARITHM = LogProbability(1e-3, logits=False)
 
@@ -48,10 +48,10 @@ class PropagationMember(TransductiveMember):
         duplicates, walk = self.views.duplicates, self.views.walk(self.graph)
         labeled_nodes, targets = duplicates.ids[labels.known], labels.targets()
         most_slack = _LEAST_SLACK + (_CLASSES_AT_UNIT_SLACK / len(labels.classes)) ** 2
-        pull = SharePull.of(labels, most_slack)
+        matching = ShareMatching.of(labels, most_slack)
 
         def soft_labels(scores: Array) -> Array:
-            probabilities = softmax(scores + pull.offsets(scores), axis=1)
+            probabilities = softmax(scores + matching.offsets(scores), axis=1)
             probabilities[labeled_nodes] = targets
             return np.asarray(probabilities)
 
@@ -63,7 +63,7 @@ class PropagationMember(TransductiveMember):
             return probabilities
 
         weights = np.ones((len(duplicates.first_rows), 1))
-        weights[labeled_nodes] = _LABEL_WEIGHT
+        weights[labeled_nodes] = _LABEL_WEIGHT * labels.weights[labels.known, None]
         linear = RidgeSmoother(X[duplicates.first_rows], weights)
         kernel = kernel_log_odds(X, labels, duplicates.first_rows, self.hints, self.phrases)
         by_node = propagated(kernel)
@@ -71,7 +71,7 @@ class PropagationMember(TransductiveMember):
             last_round = _LOGARITHM(by_node)
             learned = linear(soft_labels(_SHARPENING * last_round))
             by_node = propagated(
-                _LINEAR_VOICE * learned + _KERNEL_VOICE * kernel + _LAST_ROUND_VOICE * last_round
+                _LINEAR_WEIGHT * learned + _KERNEL_WEIGHT * kernel + _LAST_ROUND_WEIGHT * last_round
             )
 
         lookup = Step(f"{self.id}/1", Linear.through_origin(by_node), (self.graph,))

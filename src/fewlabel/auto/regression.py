@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import stdtrit
 
 from fewlabel.auto.blend import NumberBlend
 from fewlabel.auto.evidence import Design, Evidence, MeanLoss
@@ -45,10 +46,13 @@ class Regression(Task):
         truth = labels.values[scores.tested]
         is_random = labels.is_random[scores.tested]
         is_judge = labels.weigh_members[scores.tested]
+        weights = labels.weights[scores.tested]
 
         def fit(train: Array) -> NumberBlend:
             rows = train & is_judge
-            return NumberBlend.fit(scores.held_out[:, rows], truth[rows], scores.priors)
+            return NumberBlend.fit(
+                scores.held_out[:, rows], truth[rows], scores.priors, weights[rows]
+            )
 
         predicted = np.empty(len(truth))
         for train, test in scores.splits():
@@ -57,7 +61,7 @@ class Regression(Task):
             fit(np.ones(len(truth), dtype=bool)),
             predicted,
             uncalibrated=predicted,
-            row_weights=is_random.astype(float),
+            row_weights=is_random * weights,
             can_estimate=bool(is_random.sum() >= FEWEST_TO_ESTIMATE),
         )
         if labels.varies:
@@ -80,6 +84,15 @@ class Regression(Task):
         typical = np.average(losses, weights=design.weights)
         expected, variance = np.array([typical]), np.array([_LOSS_VARIANCE * typical**2])
         return Evidence(expected, variance, np.full(len(losses), typical), losses, design, np.inf)
+
+    def means(
+        self, on_blanks: Array, predicted: Array, truth: Array, design: Design, looseness: float
+    ) -> Array:
+        variance = np.average(self.losses(predicted, truth), weights=design.weights)
+        evidence = Evidence(on_blanks[:, 0], np.array([variance]), predicted, truth, design, np.inf)
+        found = evidence.mean_outcome()
+        margin = stdtrit(max(found.n_labels - 1, 1), 0.975) * np.sqrt(found.variance)
+        return np.array([[found.mean, found.mean - margin, found.mean + margin]])
 
     def estimate(self, loss: MeanLoss) -> Interval:
         if not loss.mean:

@@ -30,19 +30,21 @@ class Relevance:
     scales: Array
     noise: float
 
-    def fit(self, X: Array, targets: Array) -> Kernel:
+    def fit(self, X: Array, targets: Array, weights: Array | None = None) -> Kernel:
         """The posterior mean of the process, given (n_rows, n_outputs) targets."""
         points = X[:, self.columns] * self.scales
-        mean = targets.mean(axis=0)
+        weights = np.ones(len(X)) if weights is None else weights
+        mean = np.average(targets, axis=0, weights=weights)
         centers = points[choose_centers(len(points))]
         gram = np.exp(-squareform(pdist(centers, "cityblock")))
         identity = np.eye(len(centers))
         if len(centers) == len(points):
-            dual = np.linalg.solve(gram + self.noise * identity, targets - mean)
+            dual = np.linalg.solve(gram + np.diag(self.noise / weights), targets - mean)
         else:  # the subset of regressors (Rasmussen and Williams, 2006)
             cross = similarities(points, centers, manhattan=True)
-            normal_matrix = cross.T @ cross + self.noise * gram + _JITTER * identity
-            dual = np.linalg.solve(normal_matrix, cross.T @ (targets - mean))
+            weighted = cross.T * weights
+            normal_matrix = weighted @ cross + self.noise * gram + _JITTER * identity
+            dual = np.linalg.solve(normal_matrix, weighted @ (targets - mean))
         return Kernel(self.columns, self.scales, True, centers, dual, mean)
 
 

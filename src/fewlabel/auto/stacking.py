@@ -72,7 +72,13 @@ class Stacking:
         """The members' temperatures and weights, from the tested rows under a mask."""
         rows = train & self.is_teachable & self.labels.weigh_members[self.scores.tested]
         held_out = self.scores.held_out[:, rows]
-        blend = ClassBlend.fit(held_out, self.codes[rows], self.scores.priors, self.spreads)
+        blend = ClassBlend.fit(
+            held_out,
+            self.codes[rows],
+            self.scores.priors,
+            self.spreads,
+            self.labels.weights[self.scores.tested][rows],
+        )
         return replace(blend, unlabeled_classes=self.labels.unlabeled_classes)
 
     def calibrate(
@@ -85,7 +91,9 @@ class Stacking:
         tested = self.scores.tested
         is_random = train & self.is_teachable & self.labels.is_random[tested]
         rows = is_random | (train & self.is_teachable & self.labels.is_asked[tested])
-        sharpness = float(_fit_last_sharpness(mixtures[rows], self.codes[rows]))
+        sharpness = float(
+            _fit_last_sharpness(mixtures[rows], self.codes[rows], self.labels.weights[tested][rows])
+        )
         blank_scores = sharpness * blend.mixture(self.scores.on_blanks)
 
         shown = self.labels.hide(tested[~train])

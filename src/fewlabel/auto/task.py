@@ -84,6 +84,15 @@ class Task(ABC):
         """What the predictions for blank rows, and the held-out ones, say about the `losses`."""
 
     @abstractmethod
+    def means(
+        self, on_blanks: Array, predicted: Array, truth: Array, design: Design, looseness: float
+    ) -> Array:
+        """The mean of each output on the blank rows, and its 95% interval: (n_outputs, 3).
+
+        ``looseness`` says how far the labels may be so many of each class.
+        """
+
+    @abstractmethod
     def estimate(self, loss: MeanLoss) -> Interval:
         """A mean loss as the `metric`, with its 95% interval."""
 

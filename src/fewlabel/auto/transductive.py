@@ -19,12 +19,12 @@ from fewlabel.calibration import fit_sharpness
 from fewlabel.core import Array, Matrix, share_offsets
 from fewlabel.folds import Fold
 
-HINT_VOICE = 0.5
+HINT_WEIGHT = 0.5
 """The weight of the hints' log odds beside what is learned from the rows."""
 
 _TRUST_STRENGTH = 8.0
 _TRUSTED = 0.3  # from which a class's phrase counts as a labeled row
-_KERNEL_DECAY, _KERNEL_SHARPNESS = 0.7, 4.0
+_KERNEL_DECAY, _KERNEL_SHARPNESS, _SHARPNESS_STRENGTH = 0.7, 4.0, 0.05
 _WORD_SMOOTHING = 0.05
 _RIDGE = 3.0
 _LABELS_AT_UNIT_SLACK = 30
@@ -49,6 +49,14 @@ class TransductiveMember(Member):
         return FittedMember(steps=[*steps, total], scores=scores)
 
 
+def named_hints(hints: Array, labels: LabelSet) -> Array:
+    """The hints, in which a class that only a hidden label names is never favored."""
+    is_named = labels.is_named_class
+    if is_named.all():
+        return hints
+    return np.where(is_named, hints, hints[:, is_named].min(axis=1, keepdims=True))
+
+
 def trust_in(hints: Array, labels: LabelSet) -> float:
     """The factor on the hints' log odds that the labels bear out: one at first, zero if wrong."""
     rows = labels.weigh_members
@@ -62,15 +70,21 @@ def kernel_log_odds(
 ) -> Array:
     """For some rows: from a kernel that is calibrated by leave-one-out, and from the hints."""
     points, targets = X[labels.known], labels.targets()
-    codes = targets.argmax(axis=1)
+    codes, weights = targets.argmax(axis=1), labels.weights[labels.known]
+    hints = None if hints is None else named_hints(hints, labels)
     trust = 0.0 if hints is None else trust_in(hints, labels)
     if phrases is not None and trust >= _TRUSTED:
-        points, targets = np.vstack([points, phrases]), np.vstack([targets, np.eye(len(phrases))])
-    kernel, left_out = fit_kernel_ridge(points, targets, _KERNEL_DECAY)
-    sharpness = fit_sharpness(left_out[: len(codes)], codes, prior=_KERNEL_SHARPNESS, strength=0.05)
+        is_named = labels.is_named_class
+        points = np.vstack([points, phrases[is_named]])
+        targets = np.vstack([targets, np.eye(len(phrases))[is_named]])
+        weights = np.r_[weights, np.ones(is_named.sum())]
+    kernel, left_out = fit_kernel_ridge(points, targets, _KERNEL_DECAY, weights=weights)
+    sharpness = fit_sharpness(
+        left_out[: len(codes)], codes, prior=_KERNEL_SHARPNESS, strength=_SHARPNESS_STRENGTH
+    )
     log_odds = sharpness * in_batches(kernel, X[rows], n_jobs=1)
     if hints is not None:
-        log_odds += HINT_VOICE * trust * hints[rows]
+        log_odds += HINT_WEIGHT * trust * hints[rows]
     return np.asarray(log_odds)
 
 
@@ -97,7 +111,7 @@ class RidgeSmoother:
 
 
 @dataclass(frozen=True)
-class SharePull:
+class ShareMatching:
     """Moves scores toward the class shares among the random labels, as firmly as those are many."""
 
     counted: ClassShares
@@ -105,7 +119,7 @@ class SharePull:
     slack: float
 
     @classmethod
-    def of(cls, labels: LabelSet, most_slack: float = np.inf) -> "SharePull":
+    def of(cls, labels: LabelSet, most_slack: float = np.inf) -> "ShareMatching":
         counted = ClassShares.of(labels)
         slack = _LABELS_AT_UNIT_SLACK / (counted.n_labels + 1e-9) + counted.looseness
         return cls(counted, labels.is_labeled_class, min(slack, most_slack))

@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from fewlabel.auto.compact import CompactView, as_stored
 from fewlabel.auto.duplicates import Duplicates
-from fewlabel.auto.model import Step, needed_steps
+from fewlabel.auto.model import Step, run_steps
 from fewlabel.auto.operations import (
     HalfRanks,
     Joined,
@@ -75,10 +75,7 @@ class Views:
 
     def of_new_rows(self, name: str, given: dict[str, Array]) -> Array:
         """A view of other rows, from the views of theirs that it is made of."""
-        values = dict(given)
-        for step in needed_steps((s for s in self.steps if s.name not in given), [name]):
-            values[step.name] = step.operation(*(values[source] for source in step.sources))
-        return values[name]
+        return np.asarray(run_steps(self.steps, given, [name])[name])
 
     def scaled(self, scaling: Scaling) -> str:
         n_rows, n_levels = self.parsed.indicators.shape

@@ -1,6 +1,7 @@
 """The commands. Each passes its arguments to the workflow of the same name."""
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,6 +71,15 @@ class _Filling(Group):
     balanced: Annotated[
         bool, option("--balanced", None, "Count every class equally, to find more of a rare one.")
     ] = False
+    cost: Annotated[
+        o.Names,
+        option("--cost", "CLASS=N", "Missing this class costs N times as much. Repeatable."),
+    ] = None
+    by: Annotated[
+        str | None,
+        option("--by", "COL", "Give the totals for each value, or month, of this column."),
+    ] = None
+    why: o.Why = False
     probabilities: o.Probabilities = False
     save: Annotated[Path | None, option("--save", "FILE", "Save the model, for predict.")] = None
     method: Annotated[
@@ -80,7 +90,20 @@ class _Filling(Group):
     ] = None
 
     def keywords(self) -> dict[str, Any]:
-        return super().keywords() | {"param": dict(map(_parameter, self.param or []))}
+        param, cost = dict(map(_parameter, self.param or [])), dict(map(_cost, self.cost or []))
+        return super().keywords() | {"param": param, "cost": cost}
+
+
+def _cost(text: str) -> tuple[str, float]:
+    """A class and its cost.
+
+    >>> _cost("<=50K=2.5"), _cost("流失＝３")
+    (('<=50K', 2.5), ('流失', 3.0))
+    """
+    found = re.fullmatch(r"(.+)[=＝]\s*(\d*\.?\d+)\s*", text)
+    if found is None:
+        raise InputError(Message("bad_cost", text=text))
+    return found[1].strip(), float(found[2])
 
 
 def _parameter(text: str) -> tuple[str, object]:
@@ -174,6 +197,7 @@ def demo(report: o.Report, running: o.Running) -> None:
 @dataclass(frozen=True)
 class _Predicting(Group):
     probabilities: o.Probabilities = False
+    why: o.Why = False
     image: o.Image = None
     embed: o.Embed = None
     scheduler: o.Scheduler = None
@@ -257,6 +281,7 @@ class _Guiding(Group):
     method: Annotated[
         str | None, option("--method", "NAME", "See 'fewlabel methods' (default auto).")
     ] = None
+    why: o.Why = False
 
 
 @subcommand("Group rows, guided by a few labels or by pairs.")

@@ -41,6 +41,7 @@ Image = Annotated[
     str | None, option("--image", "COL", "The column of image paths, from the table's folder.")
 ]
 Probabilities = Annotated[bool, option("--probabilities", None, "Add a column for each class.")]
+Why = Annotated[bool, option("--why", None, "Add a column with a short reason for each row.")]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
 
 

@@ -124,7 +124,7 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 def _print_summary(result: "Result") -> None:
     for sentence in result.verdict():
         echo(printable(sentence))
-    if table := result.table():
+    for table in result.figures():
         echo()
         print_table([table.header, *table.rows])
     lines: list[object] = [Message("note_line", text=notice.message) for notice in result.warnings]

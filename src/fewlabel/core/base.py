@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import r2_score
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from fewlabel.core.blanks import (
@@ -51,11 +52,32 @@ def row_weights(sample_weight: Data, n: int) -> Array:
     if sample_weight is None:
         return np.ones(n)
     weights = np.array(sample_weight, dtype=float)
-    if weights.shape != (n,) or not (weights >= 0).all():
+    if weights.shape != (n,) or not (np.isfinite(weights) & (weights >= 0)).all():
         raise InputError(Message("bad_sample_weight", n_rows=n))
     if not weights.any():
         raise InputError(Message("zero_weights"))
     return weights
+
+
+def relative_weights(sample_weight: Data, known: Array) -> Array:
+    """``sample_weight`` with a mean of one over the labels that have any weight."""
+    weights = row_weights(sample_weight, len(known))
+    counted = weights[known & (weights > 0)]
+    if known.any() and not counted.size:
+        raise InputError(Message("labels_weigh_nothing"))
+    return weights / counted.mean() if counted.size else weights
+
+
+def class_weights(class_weight: object, labels: Labels) -> Array:
+    """One factor for each class, from None, "balanced" or a dict, as in scikit-learn."""
+    given = labels.classes[labels.codes[labels.known]]
+    return np.asarray(compute_class_weight(class_weight, classes=labels.classes, y=given))
+
+
+def reweighted(probabilities: Array, factors: Array) -> Array:
+    """Class probabilities as they would be if each class were so many times as common."""
+    weighted = probabilities * factors
+    return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))
 
 
 def score_classes(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Data) -> float:
@@ -87,6 +109,16 @@ class BlankAwareClassifier(ClassifierMixin, BlankAware, metaclass=ABCMeta):  # t
         require_two_classes(labels)
         self.classes_ = labels.classes
         return labels
+
+    def _read_weighted_labels(self, X: Data, y: Data, sample_weight: Data) -> tuple[Labels, Array]:
+        """The labels, of which one without weight is a blank, and their `relative_weights`."""
+        labels = self._read_labels(X, y)
+        weights = relative_weights(sample_weight, labels.known)
+        if not weights[labels.known].all():
+            labels = read_labels(np.where(weights > 0, labels.settled(), np.nan), None)
+            require_two_classes(labels)
+            self.classes_ = labels.classes
+        return labels, weights
 
     @abstractmethod
     def predict_proba(self, X: Data) -> Array:
@@ -135,6 +167,12 @@ class BlankAwareRegressor(RegressorMixin, BlankAware):  # type: ignore[misc]
         targets = read_targets(y, blank_marker(self))
         check_consistent_length(X, targets)
         return targets
+
+    def _read_weighted_targets(self, X: Data, y: Data, sample_weight: Data) -> tuple[Array, Array]:
+        """The targets, of which one without weight is a blank, and their `relative_weights`."""
+        targets = self._read_targets(X, y)
+        weights = relative_weights(sample_weight, ~np.isnan(targets))
+        return np.where(weights > 0, targets, np.nan), weights
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """The R² on the rows that have a value."""

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.tree import DecisionTreeClassifier
 
-from fewlabel.core import Array, Data, Seed, take_rows
+from fewlabel.core import Array, Data, Labels, Seed, take_rows
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, stratified_bootstrap
@@ -128,6 +128,9 @@ class CoForestClassifier(PseudoLabelClassifier):
             ((tally.argmax(axis=1) != truth)[confident].sum() + 0.5) / (confident.sum() + 1)
         )
 
-    def predict_proba(self, X: Data) -> Array:
+    def _weigh_classes(self, labels: Labels) -> None:
+        """The trees do it."""
+
+    def _probabilities(self, X: Data) -> Array:
         """The mean of the trees' probabilities."""
         return np.asarray(self._answers("predict_proba", X).mean(axis=0))

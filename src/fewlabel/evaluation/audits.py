@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from scipy.stats import rankdata
 from sklearn.metrics import euclidean_distances
@@ -15,10 +16,14 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.core import Array
 from fewlabel.errors import Notice
 from fewlabel.features import Encoding, Parsed
-from fewlabel.features.columns import CategoryColumn
+from fewlabel.features.columns import CategoryColumn, TextColumn
+from fewlabel.features.frame import as_text
+from fewlabel.features.keywords import KeywordCounts
 from fewlabel.messages import Message
 
 _FEWEST = 20  # labels; with fewer, chance alone lets some column match them all
+_TEXTS_READ = 300
+_SELDOM, _OFTEN, _NEARLY_ALWAYS = 0.2, 0.3, 0.8
 _PERMUTATIONS = 500
 _MOST_SETS = 10  # of identical rows, in one message
 
@@ -40,6 +45,7 @@ class Audited:
     duplicates: Duplicates
     labels: LabelSet
     row_numbers: Array
+    cells: pl.DataFrame
     strata: Array | None = None
 
     @classmethod
@@ -54,6 +60,7 @@ class Audited:
             prepared.duplicates,
             model.fit_.labels,
             row_numbers[prepared.rows],
+            prepared.views["cells"],
         )
 
     def numbers(self) -> Iterator[tuple[str, Array]]:
@@ -73,7 +80,7 @@ class Audited:
 
 def audit(table: Audited, shares: Array | None) -> list[Notice]:
     """Every finding, each one sentence with its remedy. ``shares`` are the class shares."""
-    findings = [leak(table), duplicates(table), shift(table)]
+    findings = [leak(table), spelled_out(table), duplicates(table), shift(table)]
     findings.append(None if shares is None else imbalance(table.labels.classes.tolist(), shares))
     return [finding for finding in findings if finding]
 
@@ -105,6 +112,32 @@ def leak(table: Audited) -> Notice | None:
         "leak",
         Message("leak", columns=names),
     )
+
+
+def spelled_out(table: Audited) -> Notice | None:
+    """Texts that name their own label: nearly all of them, or only the labeled ones."""
+    labels, columns = table.labels, table.encoding.of_kind(TextColumn)
+    labeled, blank = (np.flatnonzero(rows)[:_TEXTS_READ] for rows in (labels.known, ~labels.known))
+    if not columns or len(labeled) < _FEWEST or not labels.varies:
+        return None
+    values, codes = np.unique(labels.values[labeled], return_inverse=True)
+    names = as_text(
+        pl.Series(labels.classes[values.astype(int)] if len(labels.classes) else values)
+    )
+    spellings = tuple((name, name.replace("_", " ")) for name in names)
+    giving_away = []
+    for column in columns:
+        find = KeywordCounts((column.name,), spellings, most=1)
+        named = find(table.cells[labeled]) > 0
+        n_own = named[np.arange(len(codes)), codes].sum()
+        share = n_own / len(codes)
+        share_of_others = (named.sum() - n_own) / (named.size - len(codes))
+        if share < _OFTEN or share_of_others > share / 2:
+            continue
+        on_blanks = find(table.cells[blank]).any(axis=1).mean() if len(blank) else share
+        if share >= _NEARLY_ALWAYS or on_blanks < _SELDOM * share:
+            giving_away.append(column.name)
+    return Notice("leak", Message("label_in_text", columns=giving_away)) if giving_away else None
 
 
 def _neighbor_errors(x: Array, codes: Array) -> float:

@@ -6,12 +6,11 @@ from functools import singledispatch
 import numpy as np
 
 from fewlabel.auto import AutoClassifier, AutoEstimator, AutoRegressor
-from fewlabel.auto.assessment import Judged
 from fewlabel.auto.class_shares import ClassShares
-from fewlabel.auto.evidence import Evidence
 from fewlabel.core import Array
 from fewlabel.errors import Notice
 from fewlabel.evaluation.audits import Audited, audit
+from fewlabel.evaluation.costs import Trade, find_trades, missed_notices
 from fewlabel.evaluation.outlook import (
     NEXT_LABELS,
     AccuracyOutlook,
@@ -19,7 +18,7 @@ from fewlabel.evaluation.outlook import (
     accuracy_outlook,
     rmse_outlook,
 )
-from fewlabel.evaluation.predictions import ClassPredictions, decide
+from fewlabel.evaluation.predictions import ClassPredictions
 from fewlabel.evaluation.scores import ClassScores, NumberScores
 from fewlabel.evaluation.threshold import Threshold, find_threshold
 from fewlabel.metrics import Interval
@@ -42,6 +41,7 @@ class Findings:
     threshold: Threshold | None = None
     outlook: AccuracyOutlook | RmseOutlook | None = None
     decimals: int = _ALL_DECIMALS
+    trades: tuple[Trade, ...] = ()
 
 
 @singledispatch
@@ -60,18 +60,22 @@ def _examine_classes(
     if model.accuracy_ and ClassShares.of(audited.labels).looseness > _POSSIBLE_QUOTAS:
         # Rows that were labeled class by class are unlike the rest, which the estimate allows for.
         audited = replace(audited, strata=model.label_distributions_[model.rows_])
-    notices = audit(audited, model.class_prior_ if model.accuracy_ else None)
+    has_shares = model.accuracy_ and not audited.labels.unlabeled_classes
+    notices = audit(audited, model.class_prior_ if has_shares else None)
     threshold = Threshold.unsupported(min_accuracy) if min_accuracy else None
     if model.accuracy_ is None:
         return Findings(notices, threshold=threshold)
 
     assessment = model.fit_.assessment
-    evidence = _class_evidence(model, assessment.delivered, balanced)
+    costs = model.decision_costs(balanced)
+    evidence = assessment.delivered.errors(model.held_out_, costs)
     error_rate = evidence.mean_loss()
-    baseline_rate = _class_evidence(model, assessment.labels_only, balanced).mean_loss()
-    decisions = held_out_classes(model, model.held_out_.counted().predicted, balanced)
+    baseline_rate = assessment.labels_only.errors(model.held_out_, costs).mean_loss()
+    decisions = held_out_classes(model, model.held_out_.counted().predicted, costs)
     scores = replace(decisions.scores(model.inflation_), accuracy=model.task.estimate(error_rate))
+    notices += missed_notices(model, balanced)
     findings = Findings(notices, scores, model.task.estimate(baseline_rate), threshold)
+    findings = replace(findings, trades=tuple(find_trades(model, balanced)))
     if any(notice.code == "shift" for notice in notices):
         return findings
     if min_accuracy:
@@ -81,13 +85,6 @@ def _examine_classes(
         return findings
     outlook = accuracy_outlook(error_rate, n_labels, len(model.classes_), n_blanks, min_accuracy)
     return replace(findings, outlook=outlook)
-
-
-def _class_evidence(model: AutoClassifier, judged: Judged, balanced: bool) -> Evidence:
-    shares = model.class_prior_ if balanced else None
-    _, on_blanks = decide(judged.on_blanks, shares)
-    codes, confidence = decide(judged.fitted.predicted, shares)
-    return Evidence.of_errors(on_blanks, confidence, codes == model.held_out_.truth, judged.design)
 
 
 def _progress(model: AutoEstimator) -> tuple[int, int]:
@@ -119,11 +116,10 @@ def _examine_numbers(
 
 
 def held_out_classes(
-    model: AutoClassifier, probabilities: Array, balanced: bool
+    model: AutoClassifier, probabilities: Array, costs: Array | None
 ) -> ClassPredictions:
     """The decisions from some held-out probabilities of the rows that count in the estimate."""
     held_out = model.held_out_.counted()
-    shares = model.class_prior_ if balanced else None
     return ClassPredictions.of(
-        model.class_names(), held_out.truth, probabilities, held_out.weights, shares
+        model.class_names(), held_out.truth, probabilities, held_out.weights, costs
     )

@@ -6,22 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from fewlabel.auto.decision import decide
 from fewlabel.core import Array
 from fewlabel.evaluation.scores import ClassScores
 from fewlabel.metrics import Reliability, reliability
-
-
-def decide(probabilities: Array, shares: Array | None = None) -> tuple[Array, Array]:
-    """Each row's class code, and the probability that it is right.
-
-    Given the class ``shares``, it picks the class that is most probable relative to its share,
-    which maximizes balanced accuracy. The probabilities themselves are not bent.
-
-    >>> decide(np.array([[0.8, 0.2]]), shares=np.array([0.95, 0.05]))
-    (array([1]), array([0.2]))
-    """
-    codes = (probabilities if shares is None else probabilities / shares).argmax(axis=1)
-    return codes, probabilities[np.arange(len(codes)), codes]
 
 
 @dataclass(frozen=True)
@@ -49,10 +37,10 @@ class ClassPredictions:
         truth: Array,
         probabilities: Array,
         weights: Array | None = None,
-        shares: Array | None = None,
+        costs: Array | None = None,
     ) -> Self:
         """From probabilities, by `decide`."""
-        return cls(classes, truth, *decide(probabilities, shares), probabilities, weights)
+        return cls(classes, truth, *decide(probabilities, costs), probabilities, weights)
 
     @property
     def hits(self) -> Array:

@@ -8,7 +8,10 @@ from scipy import sparse
 from fewlabel.core import Array
 from fewlabel.features import Encoding, Parsed, Scaler
 from fewlabel.features.columns import DATE_PARTS, CategoryColumn, DateColumn, TextColumn
+from fewlabel.features.text import is_readable
 from fewlabel.messages import Message
+
+_FEWEST_ROWS = 5  # a rarer word or category may be somebody's name
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,7 @@ def find_traits(
         highs += [f"{name} = {level}" if level else empty for level in category.levels]
     for text in encoding.of_kind(TextColumn):
         owners += [text.name] * len(text.vocabulary)
-        # Stems and the shapes of numbers are for the model; people want whole words.
-        highs += ["" if term[-1] in "-#" else f"“{term}”" for term in text.vocabulary]
+        highs += [f"“{term}”" if is_readable(term) else "" for term in text.vocabulary]
 
     numbers = Scaler.fit(parsed).numbers(parsed)
     blocks = [numbers, sparse.csr_array(parsed.indicators, dtype=float), parsed.words]
@@ -68,6 +70,8 @@ def find_traits(
         columns.setdefault(owners[feature], float(explained[feature]))
     phrases = np.array([*highs, *lows], dtype=object)
     strengths = np.hstack([correlation, -correlation[:, : len(lows)]]) * (phrases != "")
+    n_rows = np.concatenate([parsed.indicators.sum(axis=0), (parsed.words > 0).sum(axis=0)])
+    strengths[:, len(lows) : len(highs)] *= n_rows >= _FEWEST_ROWS
     best = np.argsort(-strengths, axis=1, kind="stable")[:, :most]
     by_group = [
         phrases[top[row[top] > 0.08]].tolist() for row, top in zip(strengths, best, strict=True)

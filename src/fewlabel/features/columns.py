@@ -195,7 +195,7 @@ class Parsed:
         nothing = np.empty((words.shape[0], 0))
         return cls(nothing, nothing, words, nothing, np.full(len(nothing), "", dtype=object))
 
-    def take(self, rows: slice) -> "Parsed":
+    def take(self, rows: slice | Array) -> "Parsed":
         return Parsed(*(block[rows] for block in vars(self).values()))
 
 

@@ -1,11 +1,13 @@
 """Any table as a Polars frame, and any cell as trimmed text."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import narwhals as nw
 import numpy as np
 import polars as pl
+from scipy import sparse
 from sklearn.utils import check_array
 
 from fewlabel.core import Array, Data, is_missing
@@ -38,12 +40,18 @@ def plain_name(name: str) -> str:
 
 
 def has_names(X: Data) -> bool:
-    """Whether ``X`` is a dataframe, whose columns are then matched by name."""
+    """Whether ``X`` is a dataframe or dicts, whose columns are then matched by name."""
+    return _are_dicts(X) or is_dataframe(X)
+
+
+def is_dataframe(X: Data) -> bool:
     return isinstance(nw.from_native(X, eager_only=True, pass_through=True), nw.DataFrame)
 
 
 def as_frame(X: Data) -> pl.DataFrame:
-    """A dataframe, a 2-D array or a list of texts as a Polars frame."""
+    """A dataframe, a 2-D array, a list of texts, a dict or a list of dicts as a Polars frame."""
+    if _are_dicts(X):
+        return _from_dicts(X)
     if isinstance(X, pl.DataFrame):
         names = list(map(plain_name, X.columns))
         return X if names == X.columns else pl.DataFrame(list(map(pl.Series.alias, X, names)))
@@ -57,6 +65,31 @@ def as_frame(X: Data) -> pl.DataFrame:
         array = array[:, None]
     array = check_array(array, dtype=None, ensure_all_finite=False)
     return pl.DataFrame([_from_array(values).alias(f"x{i}") for i, values in enumerate(array.T)])
+
+
+def _are_dicts(X: Data) -> bool:
+    if isinstance(X, list | tuple):
+        return bool(X) and isinstance(X[0], Mapping)
+    return isinstance(X, Mapping) and not sparse.issparse(X)
+
+
+def _from_dicts(X: Data) -> pl.DataFrame:
+    """One dict is a row, unless all its values are lists, which are then the columns."""
+    if isinstance(X, Mapping) and all(np.ndim(value) for value in X.values()):
+        columns = {name: list(values) for name, values in X.items()}
+    else:
+        rows = [X] if isinstance(X, Mapping) else X
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = {name: [row.get(name) for row in rows] for name in names}
+    return pl.DataFrame(
+        [_from_values(cells).alias(plain_name(str(name))) for name, cells in columns.items()]
+    )
+
+
+def _from_values(values: list[Any]) -> pl.Series:
+    if all(value is None or type(value) in (int, float) for value in values):
+        return pl.Series(values, dtype=pl.Float64, strict=False)
+    return _from_array(np.fromiter(values, dtype=object))
 
 
 def _from_narwhals(column: "nw.Series[Data]") -> pl.Series:

@@ -43,7 +43,7 @@ class KeywordCounts:
 
 
 def _pattern(keyword: str) -> str:
-    keyword = unicodedata.normalize("NFKC", keyword).lower()
+    keyword = unicodedata.normalize("NFKC", keyword).lower().strip() or "\0"
     pattern = r"\s+".join(map(pl.escape_regex, keyword.split()))
     if _is_spaced_letter(keyword[0]):
         pattern = f"(?:^|{_NOT_A_LETTER}){pattern}"

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     rf"([{UNSPACED}]+)|((?:[^\W\d_{UNSPACED}]|[{_MARKS}])+)|(\d+)"
     r"|([!?$£€¥%@\u2600-\u27bf\U0001f300-\U0001faff])"
 )
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _STEM = 5
 MAX_TERMS = 50_000
 
@@ -45,6 +46,15 @@ def terms(text: str) -> list[str]:
         else:
             found.append(sign)
     return found
+
+
+def is_readable(term: str) -> bool:
+    """Whether people would know it. Stems and the shapes of numbers are for the model."""
+    return term[-1] not in "-#"
+
+
+def is_unspaced(term: str) -> bool:
+    return bool(_UNSPACED_LETTER.match(term))
 
 
 def learn_vocabulary(texts: Sequence[str], fewest_texts: int) -> dict[str, int]:

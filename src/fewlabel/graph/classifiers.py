@@ -6,17 +6,16 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.utils.class_weight import compute_class_weight
 
 from fewlabel.core import (
     Array,
     Data,
-    Labels,
     Matrix,
     SemiSupervisedClassifier,
     estimate_shares,
     share_offsets,
 )
+from fewlabel.core.base import class_weights, reweighted
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError
 from fewlabel.graph.base import GraphEstimator, LinearSystem, degrees, flag_unreached
@@ -54,27 +53,32 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
         self.missing_label = missing_label
 
     @abstractmethod
-    def _system(self, graph: Matrix, labels: Labels) -> LinearSystem:
-        """The linear system whose solution scores each row for each class."""
+    def _system(self, graph: Matrix, sources: Array) -> LinearSystem:
+        """The linear system whose solution scores each row for each class.
+
+        ``sources`` has each label's weight in the column of its class.
+        """
 
     def _log_scores(self, solution: Array) -> Array:
         """Class mass normalization: each class's total score becomes its prior."""
         mass = np.maximum(solution, 0) + 1e-12 * (np.abs(solution).max() or 1)
         return np.asarray(np.log(mass * self.class_prior_ / mass.sum(axis=0)))
 
-    def fit(self, X: Data, y: Data) -> Self:
-        """Spread the labels of ``y`` over the graph of ``X``."""
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Spread the labels of ``y`` over the graph of ``X``, each as strongly as it weighs."""
         X = self._validate(X, reset=True)
-        labels = self._read_labels(X, y)
+        labels, weights = self._read_weighted_labels(X, y, sample_weight)
+        sources = labels.one_hot()
+        sources *= weights[:, None]
         self.class_prior_ = (
-            estimate_shares(labels.counts)
+            estimate_shares(sources.sum(axis=0))
             if self.priors is None
             else checked_priors(self.priors, len(self.classes_))
         )
         graph = self._build_graph(X)
-        system = self._system(graph, labels)
+        system = self._system(graph, sources)
         solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
-        del system  # as large as the graph
+        del system, sources  # as large as the graph
 
         self.unreached_ = flag_unreached(graph, labels.known)
         inferred = ~self.unreached_ & ~labels.known
@@ -83,8 +87,7 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
             self._carry_to_faint_rows(graph, solution, inferred)
             scores[inferred] = self._log_scores(solution[inferred])
         self._set_transduction(labels, softmax(scores, axis=1))
-        given = labels.classes[labels.codes[labels.known]]
-        self._class_weight = compute_class_weight(self.class_weight, classes=self.classes_, y=given)
+        self._class_weight = class_weights(self.class_weight, labels)
         self._distributions = self.label_distributions_
         self._set_transduction(labels, self._weighted(self._distributions))
         return self
@@ -106,8 +109,7 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
         return self._weighted(self._neighbor_weights(X) @ self._distributions)
 
     def _weighted(self, distributions: Array) -> Array:
-        weighted = (distributions + 1e-12 * self.class_prior_) * self._class_weight
-        return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))
+        return reweighted(distributions + 1e-12 * self.class_prior_, self._class_weight)
 
 
 class LabelPropagation(GraphClassifier):
@@ -127,11 +129,12 @@ class LabelPropagation(GraphClassifier):
     [0, 0, 0, 7, 7, 7]
     """
 
-    def _system(self, graph: Matrix, labels: Labels) -> LinearSystem:
-        blank = sparse.diags_array((~labels.known).astype(float))
-        return LinearSystem(
-            degrees(graph), blank @ graph @ blank, blank @ (graph @ labels.one_hot())
-        )
+    def _system(self, graph: Matrix, sources: Array) -> LinearSystem:
+        is_blank = ~sources.any(axis=1)
+        blank = sparse.diags_array(is_blank.astype(float))
+        pulls = graph @ np.where(is_blank, 1, sources.sum(axis=1))  # a label pulls by its weight
+        diagonal = np.where(pulls > 0, pulls, 1.0)
+        return LinearSystem(diagonal, blank @ graph @ blank, blank @ (graph @ sources))
 
 
 class LabelSpreading(GraphClassifier):
@@ -219,12 +222,12 @@ class LabelSpreading(GraphClassifier):
         )
         self.alpha = alpha
 
-    def _system(self, graph: Matrix, labels: Labels) -> LinearSystem:
+    def _system(self, graph: Matrix, sources: Array) -> LinearSystem:
         if not 0 < self.alpha < 1:
             raise InputError(Message("bad_alpha", value=self.alpha))
         scaling = sparse.diags_array(1 / np.sqrt(degrees(graph)))
         spread = self.alpha * (scaling @ graph @ scaling)
-        return LinearSystem(np.ones(graph.shape[0]), spread, labels.one_hot())
+        return LinearSystem(np.ones(graph.shape[0]), spread, sources)
 
 
 class PoissonLearning(GraphClassifier):
@@ -247,8 +250,8 @@ class PoissonLearning(GraphClassifier):
 
     _LEAK, _SHARPNESS, _SLACK = 0.003, 3.0, 0.1
 
-    def _system(self, graph: Matrix, labels: Labels) -> LinearSystem:
-        sources = labels.one_hot() / labels.counts
+    def _system(self, graph: Matrix, sources: Array) -> LinearSystem:
+        sources = sources / sources.sum(axis=0)
         sources -= sources.mean(axis=1, keepdims=True)
         return LinearSystem(degrees(graph) * (1 + self._LEAK), graph, sources)
 

@@ -67,15 +67,16 @@ class GraphRegressor(BlankAwareRegressor, GraphEstimator):
         self.n_jobs = n_jobs
         self.missing_label = missing_label
 
-    def fit(self, X: Data, y: Data) -> Self:
-        """Spread the values of ``y`` over the graph of ``X``."""
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Spread the values of ``y`` over the graph of ``X``, each as strongly as it weighs."""
         if self.smoothing <= 0:
             raise InputError(Message("bad_smoothing", value=self.smoothing))
         X = self._validate(X, reset=True)
-        targets = self._read_targets(X, y)
-        known, self.mean_ = ~np.isnan(targets), np.nanmean(targets)
+        targets, weights = self._read_weighted_targets(X, y, sample_weight)
+        known = ~np.isnan(targets)
+        self.mean_ = np.average(targets[known], weights=weights[known])
         graph = self._build_graph(X)
-        pull = degrees(graph) * known / self.smoothing
+        pull = degrees(graph) * known * weights / self.smoothing
         sources = pull * np.where(known, targets - self.mean_, 0)
         system = LinearSystem(degrees(graph) + pull, graph, sources[:, None])
         solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)

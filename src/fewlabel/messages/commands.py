@@ -101,8 +101,8 @@ MESSAGES: Catalog = {
         "{method} cannot be fitted ({cause:cause}); change `--param` or `--method`."
     ),
     "class_options_for_numbers": (
-        "{column!r} holds numbers, and `--balanced`, `--min-accuracy` and `--probabilities` are "
-        "for classes; leave them out, or pass `--task classification`."
+        "{column!r} holds numbers, and `--balanced`, `--cost`, `--min-accuracy` and "
+        "`--probabilities` are for classes; leave them out, or pass `--task classification`."
     ),
     "cannot_save_method": (
         "A model file cannot hold {method}; leave out `--save`, or use the default method."

@@ -14,6 +14,11 @@ MESSAGES: Catalog = {
     "bad_kmeans_counts": "n_init and max_iter must be 1 or more.",
     "bad_regularization": "regularization must be positive, not {value}.",
     "bad_weight": "weight must not be negative, but is {value}.",
+    "only_binary": (
+        "Only binary classification is supported, and there are {n_classes} classes; give "
+        "AutoClassifier a class_weight instead."
+    ),
+    "bad_class_weight": "Each cost must be a number above zero, under the name of its class.",
     "bad_sample_weight": (
         "sample_weight must hold one non-negative number for each of {n_rows} rows."
     ),

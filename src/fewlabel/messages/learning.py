@@ -18,9 +18,15 @@ MESSAGES: Catalog = {
     "no_such_row": "There is no row {row}; give positions from 0 to {last}.",
     "no_labels": "No row has a label; label a few rows first.",
     "no_labels_nor_hints": (
-        "No row has a label, and no keyword or description of the classes matches the text of the "
-        "table; give other keywords, pass `--embed auto`, or label a few rows first."
+        "No row has a label, and filling from the class list takes the default method, two "
+        "classes, and a keyword or description that matches the table's text; mend that, or label "
+        "a few rows."
     ),
+    "unmatched_classes": (
+        "Never predicted, for want of a label or a keyword that matches: {names:list}; label a few "
+        "of their rows."
+    ),
+    "no_image_model": "{model!r} has no weights for PyTorch; choose an image encoder that has.",
     "bad_class_list": (
         "`--classes` must be a list of names, a dict from names to descriptions, or a table with "
         "the column 'class'."
@@ -64,6 +70,24 @@ MESSAGES: Catalog = {
         "The label is all but given away by {columns:list}; if a column was filled in after the "
         "label or from it, leave it out with `--ignore`."
     ),
+    "label_in_text": (
+        "The text in {columns:list} spells out the label; if it was written after the label or "
+        "from it, leave it out with `--ignore`."
+    ),
+    "missed_class": (
+        "Most rows of {names:list3} are missed: {recall:.0%} of {name!r} are found, at "
+        "{alarms:.0f} false alarms in 100 rows. `--balanced` would find {other_recall:.0%} at "
+        "{other_alarms:.0f}, and `--cost` sets the trade."
+    ),
+    "missed_class_even_so": (
+        "Most rows of {names:list3} are missed; label more of them, or give them a higher `--cost`."
+    ),
+    "bad_cost": "{text!r} is no cost; write a class and a number, as in `--cost spam=5`.",
+    "too_many_groups": (
+        "{column!r} has {n:,} values, and `--by` takes {most:,} at most; name a coarser column."
+    ),
+    "by_the_label": "The totals are of {column!r} already; give `--by` another column.",
+    "not_a_table": "Give a file's name, or a pandas or Polars frame, not {kind}.",
     "missing_columns": (
         "The new rows lack {columns:list}; the model needs every column it learned from."
     ),

@@ -3,7 +3,7 @@
 import re
 
 OPTION = re.compile(r"`--([a-z-]+)(?:([ =])([^`]+))?`")
-_SWITCHES = {"balanced", "calibrate", "day-first", "exact-labels", "probabilities"}
+_SWITCHES = {"balanced", "calibrate", "day-first", "exact-labels", "probabilities", "why"}
 _OTHERS = {"month-first": "day_first=False", "start": "start()"}
 
 

@@ -20,6 +20,42 @@ MESSAGES: Catalog = {
         "Filled {n:,} blank in {label!r} with no labels, from the list of {classes} alone.",
         "Filled {n:,} blanks in {label!r} with no labels, from the list of {classes} alone.",
     ),
+    "total_share": "About {share} of all {n:,} rows are {name!r}.",
+    "total_largest": "The largest class is {name!r}, with about {share} of all {n:,} rows.",
+    "total_mean": "The mean of {label!r} over all {n:,} rows is about {mean}.",
+    "totals_unsure": "That holds only as far as the blank rows are like the labeled ones.",
+    "about_totals": (
+        "Of the whole table, labeled or not. The true figure lies within its line 95 times in 100. "
+        "It allows for the model's mistakes, so it differs from a count of the filled column."
+    ),
+    "largest_shown": "The picture shows the {n:,} largest classes.",
+    "by_title": "By {column}",
+    "about_groups": "Where the intervals of two groups overlap much, they may not differ at all.",
+    "thin_groups": (
+        "Too thin to tell in {column!r}: {groups:list}. A group needs {fewest} random labels; "
+        "`--ask-random` asks for those."
+    ),
+    "with_costs": (
+        "On held-out labels, {recall:.0%} of {name!r} are found, at {alarms:.0f} false alarms in "
+        "100 rows; counting every mistake alike would find {other_recall:.0%} at "
+        "{other_alarms:.0f}."
+    ),
+    "trust_classes": (
+        "Each filled row has a confidence. Taken together, the rows above a confidence reach the "
+        "accuracy that you need, with 90% certainty."
+    ),
+    "trust_numbers": "Nine filled values in ten are within {margin:amount} of the true one.",
+    "rows_to_recheck": Plural(
+        "{n:,} label looks wrong, in row {rows:numbers200}.",
+        "{n:,} labels look wrong, in rows {rows:numbers200}.",
+    ),
+    "note_in_summary": "A note ({code}) quotes cells, so it is only in the summary of the run.",
+    "only_listed": "It is a guess for {names:list3}, which only the class list describes.",
+    "column_added": "The table had no column {label!r}, so it was added.",
+    "calibration_noise": (
+        "With these {n:,} labels, chance alone gives a calibration error of about {points:.0f} "
+        "points, so smaller differences mean nothing."
+    ),
     "embedded_with": "The vectors were made by {models:list}.",
     "try_an_encoder": (
         "A pretrained encoder often makes fewer errors on text: `--embed auto` downloads one."
@@ -118,9 +154,9 @@ MESSAGES: Catalog = {
     "keep_a_column": "`--number`, `--category` or `--text` keeps a column.",
     "label_next": Plural(
         "To do better, type a label into {label!r} on the {n:,} row marked in {column!r}, and run "
-        "fill on that file.",
+        "fill on that file with the same options.",
         "To do better, type labels into {label!r} on the {n:,} rows marked in {column!r}, and run "
-        "fill on that file.",
+        "fill on that file with the same options.",
     ),
     "please_recheck": Plural(
         "Please recheck {n:,} given label, marked so in {column!r}.",

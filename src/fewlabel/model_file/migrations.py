@@ -9,6 +9,7 @@ def _to_format_2(manifest: dict[str, Any]) -> None:
     threshold = usage.pop("review_below")
     usage["marks_review"] = threshold is not None
     usage["accept_from"] = threshold if threshold is not None and threshold <= 1 else None
+    manifest["fitted"]["costs"] = None
     for step in manifest["fitted"]["model"]["steps"]:
         operation = step["operation"]
         if operation["kind"] == "scaler":

@@ -27,7 +27,7 @@ _MAX_UNZIPPED = 8_000_000_000
 _LABEL_TYPES = {"i": "integer", "u": "integer", "f": "float", "b": "boolean", "U": "text"}
 _SHARED = ("model_", "profile_", "unlabeled_helped_", "n_features_in_")
 _STORED = {
-    "classification": (*_SHARED, "class_prior_", "accuracy_", "labels_only_accuracy_"),
+    "classification": (*_SHARED, "class_prior_", "costs_", "accuracy_", "labels_only_accuracy_"),
     "regression": (*_SHARED, "margin_", "rmse_", "labels_only_rmse_"),
 }
 

@@ -38,6 +38,8 @@ class CoTrainingClassifier(PseudoLabelClassifier):
         The rows that each view labels in a round. None takes as many as there are given labels,
         or more if half of the blank rows would otherwise not be reached.
     max_iter : int or None, default=20
+    class_weight : dict or "balanced", default=None
+        Multiplies the class probabilities.
     random_state : int, RandomState or None, default=0
     missing_label : object, default="auto"
 
@@ -62,6 +64,7 @@ class CoTrainingClassifier(PseudoLabelClassifier):
         *,
         k_best: int | None = None,
         max_iter: int | None = 20,
+        class_weight: dict[object, float] | str | None = None,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
@@ -69,6 +72,7 @@ class CoTrainingClassifier(PseudoLabelClassifier):
         self.views = views
         self.k_best = k_best
         self.max_iter = max_iter
+        self.class_weight = class_weight
         self.random_state = random_state
         self.missing_label = missing_label
 
@@ -139,7 +143,7 @@ class CoTrainingClassifier(PseudoLabelClassifier):
                 changed[pupil] = lesson.plus(waiting[chosen], codes)
         return changed
 
-    def predict_proba(self, X: Data) -> Array:
+    def _probabilities(self, X: Data) -> Array:
         """The normalized geometric mean of the views' probabilities."""
         check_is_fitted(self, "estimators_")
         self._check_table(X, reset=False)

@@ -79,14 +79,14 @@ class CoTrainingRegressor(BlankAwareRegressor, PseudoLabeler):
             else [self.estimator] * 2
         )
 
-    def fit(self, X: Data, y: Data) -> Self:
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit on the rows with a value, then on the guesses that improve the fit to those."""
-        targets = self._read_targets(X, y)
+        targets, weights = self._read_weighted_targets(X, y, sample_weight)
         known = ~np.isnan(targets)
         self.n_neighbors_ = min(self.n_neighbors, int(known.sum()))
         if len(self._learners()) != 2:
             raise InputError(Message("bad_coreg_estimators"))
-        self._teach(X, targets, known)
+        self._teach(X, targets, known, weights)
         self._describe_input_like(self.estimators_[0])
         self.transduction_ = np.where(known, targets, self.predict(X))
         return self

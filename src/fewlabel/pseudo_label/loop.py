@@ -10,11 +10,21 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core import Array, Data, Seed, SemiSupervisedClassifier, estimate_shares, take_rows
-from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy
-from fewlabel.core.base import BlankAware
+from fewlabel.core import (
+    Array,
+    Data,
+    Labels,
+    Seed,
+    SemiSupervisedClassifier,
+    estimate_shares,
+    take_rows,
+)
+from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy, takes_weights
+from fewlabel.core.base import BlankAware, class_weights, reweighted
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
+
+_MOST_REPEATS = 20  # of a row of mean weight, for a learner that takes no weights
 
 
 @dataclass(frozen=True)
@@ -64,11 +74,18 @@ class PseudoLabeler(MetaEstimatorMixin, BlankAware, metaclass=ABCMeta):  # type:
     ) -> dict[int, Lesson]:
         """New lessons for some of the learners, by position. None of them ends the loop."""
 
-    def _teach(self, X: Data, targets: Array, known: Array) -> None:
+    def _teach(self, X: Data, targets: Array, known: Array, weights: Array) -> None:
+        """A guess weighs as its row does. A learner that takes no weights gets labels repeated."""
         if self.max_iter is not None and self.max_iter < 0:
             raise InputError(Message("bad_max_iter", value=self.max_iter))
         self._rng = check_random_state(self.random_state)
-        given, blank = Lesson(np.flatnonzero(known), targets[known]), np.flatnonzero(~known)
+        rows, blank = np.flatnonzero(known), np.flatnonzero(~known & (weights > 0))
+        self._weights = None if np.ptp(weights[weights > 0]) == 0 else weights
+        if self._weights is not None and not all(map(takes_weights, self._learners())):
+            unit = max(weights[rows].min(), 1 / _MOST_REPEATS)
+            rows = np.repeat(rows, np.ceil(weights[rows] / unit - 0.5).astype(int).clip(1))
+            self._weights = None
+        given = Lesson(rows, targets[rows])
         self.estimators_ = [inner_copy(learner, self._rng) for learner in self._learners()]
         lessons = self._first_lessons(given, len(self.estimators_))
         self._fit_learners(X, dict(enumerate(lessons)))
@@ -89,9 +106,10 @@ class PseudoLabeler(MetaEstimatorMixin, BlankAware, metaclass=ABCMeta):  # type:
     def _fit_learners(self, X: Data, lessons: dict[int, Lesson]) -> None:
         for learner, lesson in lessons.items():
             view = self._view(learner, take_rows(X, lesson.rows))
-            fit_weighted(
-                self.estimators_[learner], view, self._decoded(lesson.targets), lesson.weights
-            )
+            weights = lesson.weights
+            if self._weights is not None:
+                weights = self._weights[lesson.rows] * (1 if weights is None else weights)
+            fit_weighted(self.estimators_[learner], view, self._decoded(lesson.targets), weights)
 
     def _decoded(self, targets: Array) -> Array:
         """The targets as the learners get them."""
@@ -111,12 +129,30 @@ class PseudoLabeler(MetaEstimatorMixin, BlankAware, metaclass=ABCMeta):  # type:
 class PseudoLabelClassifier(SemiSupervisedClassifier, PseudoLabeler):
     """The loop for classes. Lessons hold class codes, and learners get the classes themselves."""
 
-    def fit(self, X: Data, y: Data) -> Self:
+    class_weight: dict[object, float] | str | None
+
+    @abstractmethod
+    def _probabilities(self, X: Data) -> Array:
+        """Those of the learners together, before ``class_weight``."""
+
+    def predict_proba(self, X: Data) -> Array:
+        """The learners' probabilities, times any ``class_weight``."""
+        probabilities = self._probabilities(X)
+        if self._class_weights is None:
+            return probabilities
+        return reweighted(probabilities + 1e-12, self._class_weights)
+
+    def _weigh_classes(self, labels: Labels) -> Array | None:
+        """The factors on the result. Inside the loop they would feed on their own guesses."""
+        return None if self.class_weight is None else class_weights(self.class_weight, labels)
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit on the labeled rows, then on more and more of the blank ones."""
-        labels = self._read_labels(X, y)
-        self._shares = estimate_shares(labels.counts)
+        labels, weights = self._read_weighted_labels(X, y, sample_weight)
+        self._shares = estimate_shares(weights @ labels.one_hot())
+        self._class_weights = self._weigh_classes(labels)
         self._start(X)
-        self._teach(X, labels.codes, labels.known)
+        self._teach(X, labels.codes, labels.known, weights)
         self._describe_input()
         self._set_transduction(labels, self.predict_proba(X))
         return self

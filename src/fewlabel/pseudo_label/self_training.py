@@ -11,6 +11,10 @@ from fewlabel.messages import N_, Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, most_confident, quotas_for
 
 
+def _scores_decide(model: "SelfTrainingClassifier") -> bool:
+    return model.class_weight is None and hasattr(model._learners()[0], "decision_function")
+
+
 class SelfTrainingClassifier(PseudoLabelClassifier):
     """Refit a classifier on its own most confident predictions (Yarowsky, 1995).
 
@@ -33,6 +37,8 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         scikit-learn's rule.
     verbose : bool
         Accepted so that code for scikit-learn runs; see ``labeled_iter_``.
+    class_weight : dict or "balanced", default=None
+        Multiplies the class probabilities.
     random_state : int, RandomState or None, default=0
         Seeds the estimator.
     missing_label : object, default="auto"
@@ -63,6 +69,7 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         verbose: bool = False,
         *,
         balanced: bool = True,
+        class_weight: dict[object, float] | str | None = None,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
@@ -73,6 +80,7 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         self.max_iter = max_iter
         self.verbose = verbose
         self.balanced = balanced
+        self.class_weight = class_weight
         self.random_state = random_state
         self.missing_label = missing_label
 
@@ -92,7 +100,7 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         waiting = np.setdiff1d(blank, lessons[0].rows)
         if not len(waiting):
             return {}
-        probabilities = self.predict_proba(take_rows(X, waiting))
+        probabilities = self._probabilities(take_rows(X, waiting))
         by_rank = self.criterion == "k_best"
         quotas = np.full(len(self.classes_), len(waiting))
         if self.balanced:
@@ -111,11 +119,11 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
     def estimator_(self) -> BaseEstimator:
         return self.estimators_[0]
 
-    def predict_proba(self, X: Data) -> Array:
+    def _probabilities(self, X: Data) -> Array:
         """The last fit's probabilities."""
         return np.asarray(self._answers("predict_proba", X)[0])
 
-    @available_if(lambda self: hasattr(self._learners()[0], "decision_function"))  # type: ignore[untyped-decorator]
+    @available_if(_scores_decide)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Array:
         """The last fit's decision scores."""
         return np.asarray(self._answers("decision_function", X)[0])

@@ -39,6 +39,8 @@ class TriTrainingClassifier(PseudoLabelClassifier):
     estimator : classifier, or a list of three, default=None
         None means a decision tree.
     max_iter : int or None, default=20
+    class_weight : dict or "balanced", default=None
+        Multiplies the class probabilities.
     random_state : int, RandomState or None, default=0
     missing_label : object, default="auto"
 
@@ -61,11 +63,13 @@ class TriTrainingClassifier(PseudoLabelClassifier):
         estimator: BaseEstimator = None,
         *,
         max_iter: int | None = 20,
+        class_weight: dict[object, float] | str | None = None,
         random_state: Seed = 0,
         missing_label: object = "auto",
     ) -> None:
         self.estimator = estimator
         self.max_iter = max_iter
+        self.class_weight = class_weight
         self.random_state = random_state
         self.missing_label = missing_label
 
@@ -99,7 +103,7 @@ class TriTrainingClassifier(PseudoLabelClassifier):
                 changed[pupil] = given.plus(blank[chosen], on_blank[one, chosen])
         return changed
 
-    def predict_proba(self, X: Data) -> Array:
+    def _probabilities(self, X: Data) -> Array:
         """The mean of the learners' probabilities, or the share of their votes."""
         if all(hasattr(learner, "predict_proba") for learner in self._learners()):
             return np.asarray(self._answers("predict_proba", X).mean(axis=0))

@@ -18,8 +18,11 @@ from fewlabel.tables import Source
 
 @dataclass(frozen=True)
 class Group:
+    """``about`` has the few words or cells that set it apart."""
+
     name: str
     size: int
+    about: str
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,13 @@ class ClusterResult(Result):
 
     @classmethod
     def of(
-        cls, found: Clusters, guidance: Guidance, prepared: Prepared, source: Source, column: str
+        cls,
+        found: Clusters,
+        guidance: Guidance,
+        prepared: Prepared,
+        source: Source,
+        column: str,
+        about: list[str],
     ) -> Self:
         known, (must, cannot) = guidance.constraints, guidance.broken(found.codes)
         sizes = np.bincount(found.codes, minlength=len(found.names)).tolist()
@@ -62,7 +71,7 @@ class ClusterResult(Result):
             labels_kept=int((np.array(found.names, dtype=object)[found.codes] == guidance.y).sum()),
             columns=prepared.roles,
             column=column,
-            clusters=[Group(name, size) for name, size in zip(found.names, sizes, strict=True)],
+            clusters=list(map(Group, found.names, sizes, about)),
             must_link=Kept(len(known.must_link), must),
             cannot_link=Kept(len(known.cannot_link), cannot),
             id_column=guidance.rows.column,
@@ -97,9 +106,11 @@ class ClusterResult(Result):
         given = [guide for guide in guides if guide.parameters["n"]]
         yield Message("guides_kept", guides=given) if given else Message("unguided")
 
-    def _table(self) -> Table:
-        rows = [[g.name, f"{g.size:,}", f"{g.size / self.rows:.0%}"] for g in self.clusters]
-        return Table([_("Cluster"), _("Rows"), _("Share")], rows)
+    def _figures(self) -> list[Table]:
+        rows = [
+            [g.name, f"{g.size:,}", f"{g.size / self.rows:.0%}", g.about] for g in self.clusters
+        ]
+        return [Table([_("Cluster"), _("Rows"), _("Share"), _("What sets it apart")], rows)]
 
     def _details(self) -> Iterator[Line]:
         if self.must_link.given or self.cannot_link.given:
@@ -131,9 +142,9 @@ def cluster_page(
         Section(
             _("Sizes"),
             sentences([_("The clusters, from the largest."), *result.legend()]),
-            tables=list(filter(None, [result.table()])),
+            tables=result.figures(),
         ),
-        sections.traits(find_traits(prepared.encoding, prepared.parsed, codes, len(names)), names),
+        *sections.traits(find_traits(prepared.encoding, prepared.parsed, codes, len(names)), names),
     ]
     if details := result.details():
         pairs = {_("must-link"): result.must_link, _("cannot-link"): result.cannot_link}
@@ -147,3 +158,10 @@ def cluster_page(
         parts.append(Section(_("Constraints kept and broken"), text, tables=tables))
     title = str(Message("cluster_title", file=name))
     return Page(title, result.verdict(), result.warnings, parts, command, found.seed)
+
+
+def what_sets_apart(prepared: Prepared, found: Clusters) -> list[str]:
+    """A short phrase for each cluster."""
+    assert prepared.encoding is not None
+    traits = find_traits(prepared.encoding, prepared.parsed, found.codes, len(found.names), most=3)
+    return [_(", ").join(map(str, phrases)) for phrases in traits.by_group]

@@ -68,7 +68,7 @@ class CompareResult(Result):
             return ""
         return f"{score.estimate:.0%}" if self.metric == "accuracy" else amount(score.estimate)
 
-    def _table(self) -> Table:
+    def _figures(self) -> list[Table]:
         rows = [
             [
                 row.method,
@@ -82,7 +82,7 @@ class CompareResult(Result):
         ]
         metric = _("Accuracy") if self.metric == "accuracy" else _("RMSE")
         against = _("Against that"), _("Against the best")
-        return Table([_("Method"), metric, _("Labels only"), *against, _("Seconds")], rows)
+        return [Table([_("Method"), metric, _("Labels only"), *against, _("Seconds")], rows)]
 
 
 def compare_page(result: CompareResult, name: str, options: CompareOptions) -> Page:
@@ -95,7 +95,7 @@ def compare_page(result: CompareResult, name: str, options: CompareOptions) -> P
     scores = {row.method: row.score for row in result.ranking if row.score}
     section = replace(
         sections.headline(scores, text, percent=result.metric == "accuracy"),
-        tables=list(filter(None, [result.table()])),
+        tables=result.figures(),
     )
     command = options.command("compare", name, "--label", result.label)
     return Page(

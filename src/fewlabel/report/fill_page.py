@@ -1,6 +1,5 @@
 """The report of ``fill``."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
 
@@ -11,14 +10,12 @@ from fewlabel.core import Array
 from fewlabel.evaluation import ClassScores, NumberScores
 from fewlabel.evaluation.findings import held_out_classes
 from fewlabel.evaluation.traits import find_traits
-from fewlabel.messages import Message, _, amount, sentences
+from fewlabel.messages import Message, _, sentences
 from fewlabel.metrics import Interval
-from fewlabel.report import Page, Section, Table, sections
+from fewlabel.report import Page, Section, answer, sections
 from fewlabel.report.fill_result import FillResult
 from fewlabel.sheets.labeled_table import LabeledTable
 from fewlabel.sheets.options import FillOptions
-
-_MOST_RECHECKS = 200
 
 
 @dataclass(frozen=True)
@@ -30,15 +27,12 @@ class _TaskParts:
     scores : the sections on how good the result is
     filled : each row's class code or number
     groups, group_names : the rows' classes, or the thirds of their numbers
-    word_label, word_prediction : how a given label and a prediction are written
     """
 
     scores: list[Section]
     filled: Array
     groups: Array
     group_names: list[str]
-    word_label: Callable[[float], str]
-    word_prediction: Callable[[Array], str]
 
 
 def fill_page(
@@ -55,18 +49,23 @@ def fill_page(
     )
     traits = find_traits(prepared.encoding, prepared.parsed, groups, len(parts.group_names))
     caption = _("The color is the filled label, and a given label has a ring.")
-    page = [
-        *parts.scores,
-        *_recheck(model, parts, table.row_numbers),
-        sections.row_map(model.coordinates_, filled, known, result.classes, caption),
-        sections.traits(traits, parts.group_names),
-        sections.members(result.members),
+    lead = [
+        *answer.overall(result),
+        *answer.by_group(result),
+        *answer.trust(result, model, options.balanced),
+        *answer.next_steps(result, model, table.row_numbers),
     ]
-    if details := result.details():
-        page.append(Section(_("Next steps and details"), sentences(details)))
-    page.append(sections.cell_words())
+    details = [
+        Section(_("What the figures rest on"), sentences(result.method_lines())),
+        *answer.every_class(result),
+        *sections.traits(traits, parts.group_names),
+        *parts.scores,
+        sections.row_map(model.coordinates_, filled, known, result.classes, caption),
+        sections.members(result.members),
+        sections.cell_words(),
+    ]
     title = str(Message("fill_title", label=table.label, file=table.source.path.name))
-    return Page(title, result.verdict(), result.warnings, page, command, options.seed)
+    return Page(title, result.headline(), result.warnings, details, command, options.seed, lead)
 
 
 @singledispatch
@@ -83,8 +82,6 @@ def _for_classes(model: AutoClassifier, result: FillResult, options: FillOptions
         filled=codes,
         groups=codes,
         group_names=names,
-        word_label=lambda code: names[int(code)],
-        word_prediction=lambda chances: f"{names[chances.argmax()]} ({chances.max():.0%})",
     )
 
 
@@ -96,17 +93,15 @@ def _for_numbers(model: AutoRegressor, result: FillResult, options: FillOptions)
         filled=numbers,
         groups=np.searchsorted(np.quantile(numbers, [1 / 3, 2 / 3]), numbers),
         group_names=[_("Low values"), _("Middle values"), _("High values")],
-        word_label=amount,
-        word_prediction=lambda number: amount(float(number)),
     )
 
 
 def _class_scores(
     model: AutoClassifier, scores: ClassScores, result: FillResult, options: FillOptions
 ) -> list[Section]:
-    held_out = model.held_out_.counted()
-    before = held_out_classes(model, held_out.uncalibrated, options.balanced)
-    after = held_out_classes(model, held_out.predicted, options.balanced)
+    held_out, costs = model.held_out_.counted(), model.decision_costs(options.balanced)
+    before = held_out_classes(model, held_out.uncalibrated, costs)
+    after = held_out_classes(model, held_out.predicted, costs)
     versions = {_("Before calibration"): before, _("After calibration"): after}
     bars = _bars(result, scores.accuracy) | {_("Commonest class"): scores.commonest_accuracy}
     overall = [
@@ -145,27 +140,3 @@ def _bars(result: FillResult, score: Interval) -> dict[str, Interval]:
 
 def _method(result: FillResult) -> str:
     return str(Message("how_scored", n_scored=result.scored, n_random=result.scored_at_random))
-
-
-def _recheck(model: AutoEstimator, parts: _TaskParts, row_numbers: Array) -> list[Section]:
-    held_out = model.held_out_
-    contradicted = np.flatnonzero(model.task.contradicted(held_out))
-    in_file_order = contradicted[np.argsort(held_out.rows[contradicted])]
-    rows = [
-        [
-            str(row_numbers[held_out.rows[at]]),
-            parts.word_label(held_out.truth[at]),
-            parts.word_prediction(held_out.predicted[at]),
-        ]
-        for at in in_file_order[:_MOST_RECHECKS]
-    ]
-    if not rows:
-        return []
-    text = _("The other labels confidently contradict these. They were not changed.")
-    return [
-        Section(
-            _("Labels to recheck"),
-            text,
-            tables=[Table([_("Row"), _("Given"), _("Expected")], rows)],
-        )
-    ]

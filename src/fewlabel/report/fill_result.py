@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+import polars as pl
+
 from fewlabel.auto import AutoEstimator, Questions
+from fewlabel.auto.held_out import FEWEST_TO_ESTIMATE
+from fewlabel.core import Array
 from fewlabel.evaluation import ClassScores, NumberScores, Threshold
+from fewlabel.evaluation.costs import Trade
 from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.outlook import AccuracyOutlook, RmseOutlook
+from fewlabel.evaluation.totals import Census, Totals
 from fewlabel.features.columns import IgnoredColumn
 from fewlabel.features.roles import IDENTIFIER, IMAGE_PATHS
 from fewlabel.messages import Message, amount
 from fewlabel.metrics import Interval
+from fewlabel.report import totals
+from fewlabel.report.page import Table
 from fewlabel.report.result import (
     Line,
     Result,
@@ -23,6 +32,8 @@ from fewlabel.report.result import (
     rarest_classes,
 )
 from fewlabel.sheets.labeled_table import LabeledTable
+
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,11 +49,18 @@ class FillResult(Result):
     scored: int
     scored_at_random: int
     classes: list[str]
+    unlabeled_classes: list[str]
     columns: dict[str, str]
     ignored: dict[str, str]
     encoders: list[str]
     accuracy: Interval | None
     rmse: Interval | None
+    totals: Totals | None
+    total_counts: Totals | None
+    by: str | None
+    totals_by: dict[str, Totals | None] | None
+    rows_by: dict[str, int] | None
+    trades: list[Trade]
     labels_only: Interval | None
     scores: ClassScores | NumberScores | None
     unlabeled_helped: str
@@ -64,11 +82,25 @@ class FillResult(Result):
         questions: Questions,
         added: dict[str, str],
         counts: Counter[str],
+        groups: pl.Series | None,
     ) -> Self:
         """``counts`` says how often each keyword was written into the ``added`` columns."""
         encoding = model.model_.encoding
         ignored = encoding.of_kind(IgnoredColumn) if encoding else []
+        census = Census.of(model, counts["predicted"])
+        has_totals = findings.scores is not None or not counts["predicted"]
+        masks = {} if groups is None else _masks(groups)
+        every_row = np.ones(len(census.outputs), dtype=bool)
+        overall = census.totals(every_row) if has_totals else None
+        n_rows = census.n_rows(every_row)
+        totals_by = {g: census.totals(rows) if has_totals else None for g, rows in masks.items()}
         return cls(
+            totals=overall,
+            total_counts=_times(overall, n_rows) if overall and model.class_names() else None,
+            by=None if groups is None else groups.name,
+            totals_by=totals_by or None,
+            rows_by={group: census.n_rows(rows) for group, rows in masks.items()} or None,
+            trades=list(findings.trades),
             task=model.task.name,
             label=table.label,
             rows=table.sample.n_rows,
@@ -77,6 +109,7 @@ class FillResult(Result):
             scored=model.fit_.assessment.delivered.design.n_scored,
             scored_at_random=len(model.held_out_.counted().rows),
             classes=model.class_names(),
+            unlabeled_classes=[model.class_names()[c] for c in model.labels_.unlabeled_classes],
             columns=model.columns_,
             ignored={column.name: column.reason for column in ignored},
             encoders=model.fit_.prepared.encoder_names,
@@ -111,6 +144,41 @@ class FillResult(Result):
             lines.append([*rare, blind_guess(self.scores)])
         return self._worded(lines)
 
+    def headline(self) -> list[str]:
+        """The answer, for a reader who has not seen the table."""
+        return self._worded([*self._the_answer(), self._what_was_done(), self._how_good()])
+
+    def method_lines(self) -> list[str]:
+        return self._worded([*self._what_backs_it(), *self._about_columns()])
+
+    def next_steps(self) -> list[str]:
+        forecasts = [forecast(self.outlook)] if self.outlook else []
+        return self._worded([*self._toward_goal(), *self._costs(), *self._label_next(), *forecasts])
+
+    def about_totals(self) -> list[str]:
+        return self._worded([*self._the_answer(), *self._thin_groups(), *self._costs()])
+
+    def about_groups(self) -> list[str]:
+        return self._worded(self._thin_groups())
+
+    def all_figures(self) -> list[Table]:
+        """`figures` with every class."""
+        tables = self.group_tables(every_class=True)
+        if self.totals and self.classes:
+            tables.insert(0, totals.class_table(self.totals, self.n_counted))
+        return [table for table in tables if table.rows]
+
+    def group_tables(self, *, every_class: bool = False) -> list[Table]:
+        """A few classes to a table, from the largest; only the first, or as many as there are."""
+        if not (self.by and self.totals and self.totals_by and self.rows_by):
+            return []
+        return [
+            totals.group_table(
+                self.by, self.totals_by, self.rows_by, names, has_classes=bool(self.classes)
+            )
+            for names in totals.column_sets(self.totals)[: None if every_class else 1]
+        ]
+
     def toward_goal(self) -> list[str]:
         """The last word on the wanted accuracy: what it would take, or that it is reached."""
         return self._worded(self._toward_goal())[-1:]
@@ -124,29 +192,76 @@ class FillResult(Result):
     def _verdict(self) -> Iterator[Line]:
         yield self._what_was_done()
         yield self._how_good()
-        if self.scores is not None:
-            yield self._what_it_rests_on()
-        if self.labeled:
-            yield self._whether_blanks_helped()
+        yield from self._what_backs_it()
         if self.outlook is not None:
             yield forecast(self.outlook)
+        yield from self._the_answer()
+
+    def _figures(self) -> list[Table]:
+        if self.totals is None or not self.classes:
+            return self.group_tables()
+        return [totals.class_table(self.totals, self.n_counted, _MOST_LISTED), *self.group_tables()]
 
     def _details(self) -> Iterator[Line]:
         if not self.filled:
             yield Message("name_the_blank")
+        yield from self._thin_groups()
+        yield from self._costs()
         yield from self._toward_goal()
+        yield from self._about_columns()
+        yield from self._label_next()
+        if self.ask["recheck"]:
+            yield Message("please_recheck", n=self.ask["recheck"], column=self.ask_column)
+        if self.model:
+            yield Message("model_saved", path=self.model)
+
+    @property
+    def n_counted(self) -> int:
+        """The rows that the totals are of."""
+        return self.labeled + self.filled
+
+    def _the_answer(self) -> Iterator[Line]:
+        if self.totals is not None:
+            has_classes = bool(self.classes)
+            line = [
+                totals.headline(self.totals, self.label, self.n_counted, has_classes=has_classes)
+            ]
+            yield [*line, Message("totals_unsure")] if self.warned("shift") else line
+
+    def _what_backs_it(self) -> Iterator[Line]:
+        if self.scores is not None:
+            yield self._what_it_rests_on()
+        if self.labeled:
+            yield self._whether_blanks_helped()
+
+    def _about_columns(self) -> Iterator[Line]:
         if self.ignored:
             yield self._what_was_ignored()
         if self.encoders:
             yield Message("embedded_with", models=self.encoders)
         elif "text" in self.columns.values():
             yield Message("try_an_encoder")
+
+    def _label_next(self) -> Iterator[Line]:
         if n_asked := self.ask["uncertain"] + self.ask["random"]:
             yield Message("label_next", n=n_asked, label=self.label, column=self.ask_column)
-        if self.ask["recheck"]:
-            yield Message("please_recheck", n=self.ask["recheck"], column=self.ask_column)
-        if self.model:
-            yield Message("model_saved", path=self.model)
+
+    def _thin_groups(self) -> Iterator[Line]:
+        groups = (self.totals_by or {}).items()
+        if thin := [totals.group_title(group) for group, found in groups if found is None]:
+            yield Message("thin_groups", groups=thin, column=self.by, fewest=FEWEST_TO_ESTIMATE)
+
+    def _costs(self) -> Iterator[Line]:
+        for trade in self.trades:
+            if trade.other == "no costs":
+                yield Message(
+                    "with_costs",
+                    name=trade.name,
+                    recall=trade.recall,
+                    alarms=100 * trade.false_alarms,
+                    other_recall=trade.other_recall,
+                    other_alarms=100 * trade.other_false_alarms,
+                )
 
     def _legend(self) -> Iterator[Line]:
         yield Message("source_words")
@@ -174,6 +289,7 @@ class FillResult(Result):
         classes = Message("n_classes", n=len(self.classes))
         if not self.labeled:
             return Message("filled_from_list", n=self.filled, label=label, classes=classes)
+        classes = Message("n_classes", n=len(self.classes) - len(self.unlabeled_classes))
         if self.filled and self.classes:
             return Message(
                 "filled_classes", n=self.filled, label=label, labels=labels, classes=classes
@@ -193,6 +309,8 @@ class FillResult(Result):
             return [self._error(amount_interval(self.scores.rmse)), other_errors(self.scores)]
         lead = rarest_classes(self.scores) if self.warned("imbalance") else []
         accuracy = self._accuracy(percent_interval(self.scores.accuracy))
+        if self.unlabeled_classes:
+            return [accuracy, Message("only_listed", names=self.unlabeled_classes)]
         return [*lead, accuracy, blind_guess(self.scores)]
 
     def _accuracy(self, score: Message) -> Message:
@@ -246,6 +364,18 @@ class FillResult(Result):
             percent=percent,
             n_review=self.review,
         )
+
+
+def _masks(groups: pl.Series) -> dict[str, Array]:
+    names = sorted(groups.unique(), key=totals.natural_order)
+    return {name: (groups == name).to_numpy() for name in names}
+
+
+def _times(shares: Totals, n_rows: int) -> Totals:
+    return {
+        name: Interval(*(round(n_rows * end) for end in vars(share).values()))
+        for name, share in shares.items()
+    }
 
 
 def forecast(outlook: AccuracyOutlook | RmseOutlook) -> Message:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Matplotlib takes how to write text only from its global settings, so one chart has them at a time.
 _DRAWING = threading.Lock()
+_LEGEND_LINE = 0.17  # inches
+_QUOTING = {"cell", "cells", "files"}
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,15 @@ class Section:
 
 @dataclass(frozen=True)
 class Page:
+    """The ``answer`` is for any reader, and stands above the notes and the ``sections``."""
+
     title: str
     verdict: Sequence[str]
     notices: Sequence[Notice]
     sections: Sequence[Section]
     command: str
     seed: int
+    answer: Sequence[Section] = ()
 
     def write(self, path: Path, made_from: Sequence[Path]) -> None:
         html = self.html().encode()
@@ -62,22 +67,34 @@ class Page:
             stream.write(html)
 
     def html(self) -> str:
-        import jinja2
-
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("fewlabel.report", "."),
-            autoescape=True,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            undefined=jinja2.StrictUndefined,
-        )
-        environment.filters |= {"svg": _svg, "plain": printable}
-        return environment.get_template("page.html").render(
+        return render(
+            "page.html",
             page=self,
+            notes=list(dict.fromkeys(map(_without_cells, self.notices))),
             made_by=Message("made_by", version=__version__, seed=self.seed),
             language=current_voice().language.replace("_", "-"),
-            _=_,
         )
+
+
+def render(template: str, **values: object) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("fewlabel.report", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {"svg": _svg, "plain": printable}
+    return environment.get_template(template).render(_=_, **values)
+
+
+def _without_cells(notice: Notice) -> str:
+    """A report gets sent on, so a note that quotes cells is only pointed to."""
+    if _QUOTING.isdisjoint(notice.content.parameters):
+        return notice.message
+    return str(Message("note_in_summary", code=notice.code))
 
 
 def _svg(chart: Chart, salt: str) -> str:
@@ -100,7 +117,10 @@ def _svg(chart: Chart, salt: str) -> str:
         figure, text = Figure((chart.width, chart.height)), io.StringIO()
         figure.subplots_adjust(0.8 / chart.width, 0.5 / chart.height, 0.96, 0.97)
         figure.set_layout_engine("constrained" if chart.has_names else None)
-        chart.draw(figure.add_subplot())
+        chart.draw(ax := figure.add_subplot())
+        if not chart.has_names and (legend := ax.get_legend()):  # which stands above the axes
+            n_lines = len(legend.get_texts())
+            figure.subplots_adjust(top=0.97 - _LEGEND_LINE * n_lines / chart.height)
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(text, format="svg", dpi=150, metadata=metadata)
     head, _bracket, body = text.getvalue().partition("<svg")[2].partition(">")

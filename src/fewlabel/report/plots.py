@@ -14,6 +14,7 @@ from fewlabel.messages import Message, _, amount, printable
 from fewlabel.metrics import Interval, Reliability
 
 _BLUE, _GRAY, _ORANGE = "#0072b2", "#8a93a0", "#d55e00"
+_PALE_BLUE = "#a9d2ea"
 _MOST_NAMED = 12  # with more classes, a legend hides the picture
 
 
@@ -39,6 +40,27 @@ def plot_scores(
     return ax
 
 
+def plot_totals(
+    totals: Mapping[str, Interval], title: str = "", *, percent: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Shares as bars, or means as dots, each with its interval, from top to bottom."""
+    ax, places = _axes(ax), range(len(totals))
+    estimates, lows, highs = zip(*(vars(total).values() for total in totals.values()), strict=True)
+    if percent:
+        ax.barh(places, estimates, height=0.7, color=_PALE_BLUE)
+    else:
+        ax.plot(estimates, places, "o", color=_BLUE)
+    ax.hlines(places, lows, highs, color=_BLUE)
+    for place, estimate, high in zip(places, estimates, highs, strict=True):
+        text = f"{estimate:.{int(estimate < 0.095)}%}" if percent else amount(estimate)
+        ax.annotate(text, (high, place), (4, 0), textcoords="offset points", va="center")
+    ax.set_yticks(places, [_label(name, 40) for name in totals])
+    ax.set(ylim=(len(totals) - 0.5, -0.5), xlabel=_label(title, 60))
+    ax.margins(x=0.12)
+    _ticks(ax.xaxis, percent=percent)
+    return ax
+
+
 def plot_reliability(curves: Mapping[str, Reliability], *, ax: Axes | None = None) -> Axes:
     """Calibration curves from `reliability`. The last one is drawn with its intervals."""
     ax = _axes(ax)
@@ -51,7 +73,7 @@ def plot_reliability(curves: Mapping[str, Reliability], *, ax: Axes | None = Non
         if position == len(curves):
             lows, highs = zip(*((o.low, o.high) for o in curve.observed), strict=True)
             ax.vlines(curve.predicted, lows, highs, color=color, alpha=0.4)
-    ax.legend(loc="upper left")
+    _legend_above(ax)
     return _shares(ax, _("Stated confidence"), _("Share that was right"))
 
 
@@ -65,7 +87,7 @@ def plot_acceptance(
     ax.plot(counts[shown] / len(hits), accuracy[shown], color=_BLUE)
     if target is not None:
         ax.axhline(target, color=_ORANGE, linestyle="--", linewidth=1, label=_("Wanted"))
-        ax.legend()
+        _legend_above(ax)
     return _shares(ax, _("Share of rows accepted, surest first"), _("Accuracy on those"))
 
 
@@ -108,7 +130,7 @@ def plot_roc(
         ax.plot(
             false, true, label=str(Message("curve_area", name=name, area=metrics.auc(false, true)))
         )
-    ax.legend(loc="lower right")
+    _legend_above(ax)
     return _shares(ax, _("False positive rate"), _("True positive rate"))
 
 
@@ -126,7 +148,7 @@ def plot_precision_recall(
             recall, precision, where="post", label=str(Message("curve_area", name=name, area=area))
         )
     ax.set_ylim(0, 1.04)
-    ax.legend(loc="lower left")
+    _legend_above(ax)
     return _shares(ax, _("Recall"), _("Precision"))
 
 
@@ -236,6 +258,11 @@ def _label(text: str, most: int = 26) -> str:
     most = most if text.isascii() else most // 2 + 1
     text = text if len(text) <= most else text[: most - 1] + "…"
     return " " * text.startswith("_") + text.replace("$", r"\$")
+
+
+def _legend_above(ax: Axes) -> None:
+    """Inside the axes it would cover some curve, whichever corner it took."""
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, labelspacing=0.2)
 
 
 def _shares(ax: Axes, xlabel: str, ylabel: str) -> Axes:

@@ -11,8 +11,9 @@ from fewlabel.evaluation import ClassScores, NumberScores
 from fewlabel.messages import Message, Voice, amount, current_voice, sentences, speaking
 from fewlabel.messages.voice import SOURCE_LANGUAGE
 from fewlabel.metrics import Interval
-from fewlabel.report.page import Table
+from fewlabel.report.page import Table, render
 from fewlabel.sheets.destinations import Destination
+from fewlabel.tables.dataframe import DataFrameSource
 
 Line: TypeAlias = Message | list[Message]
 """One sentence, or a few that belong together."""
@@ -22,21 +23,25 @@ _MOST_RARE_CLASSES = 3
 
 @dataclass(frozen=True, kw_only=True)
 class Result(ABC):
-    """``output`` and ``report`` are the files that were written, if any."""
+    """``output`` and ``report`` are the files that were written, if any.
+
+    ``table`` is the resulting frame, where the input was a frame.
+    """
 
     warnings: list[Notice]
     output: str | None = None
     report: str | None = None
+    table: Any = field(default=None, repr=False, compare=False)
     voice: Voice = field(default_factory=current_voice, repr=False, compare=False)
 
     def verdict(self) -> list[str]:
         """The result in a few plain sentences."""
         return self._worded(self._verdict())
 
-    def table(self) -> Table | None:
+    def figures(self) -> list[Table]:
         """Figures that belong right under the verdict."""
         with speaking(self.voice):
-            return self._table()
+            return [table for table in self._figures() if table.rows]
 
     def details(self) -> list[str]:
         """What else is worth a line."""
@@ -48,8 +53,13 @@ class Result(ABC):
 
     def written_to(self, destination: Destination) -> Self:
         """With its table's path, and with what that table does not carry."""
+        source, result = destination.source, self
+        if isinstance(source, DataFrameSource):
+            result = replace(result, table=source.result)
+        if not destination.is_file:
+            return result
         warnings = [*self.warnings, *destination.notices]
-        return replace(self, output=str(destination.path), warnings=warnings)
+        return replace(result, output=str(destination.path), warnings=warnings)
 
     def in_voice(self, voice: Voice) -> Self:
         """The result as it is worded for one reader, whoever asks later."""
@@ -60,19 +70,23 @@ class Result(ABC):
         return any(notice.code == code for notice in self.warnings)
 
     def to_json(self) -> dict[str, Any]:
-        figures = replace(self, warnings=[])
+        figures = replace(self, warnings=[], table=None)
         found = asdict(figures, dict_factory=lambda pairs: {k: _plain(v) for k, v in pairs})
         found["warnings"] = [{"code": w.code, "message": w.message} for w in self.warnings]
-        del found["voice"]
+        del found["voice"], found["table"]
         # A numeric target has an RMSE in place of an accuracy.
         found.pop("accuracy" if found.get("task") == "regression" else "rmse", None)
         return found
 
+    def _repr_html_(self) -> str:
+        with speaking(self.voice):
+            return render("summary.html", result=self)
+
     @abstractmethod
     def _verdict(self) -> Iterable[Line]: ...
 
-    def _table(self) -> Table | None:
-        return None
+    def _figures(self) -> list[Table]:
+        return []
 
     def _details(self) -> Iterable[Line]:
         return ()

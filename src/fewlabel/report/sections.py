@@ -43,13 +43,17 @@ def confidence(
         ]
         for name, c in curves.items()
     ]
+    about = _(
+        "On the dotted line, rows are right as often as their confidence says; with few "
+        "labels, chance alone scatters the dots. The second chart shows what you gain by "
+        "accepting only the surest rows."
+    )
+    # The mean absolute deviation of a bin's share of hits, were every confidence exactly right.
+    rows_per_bin = len(sureness) / len(list(curves.values())[-1].predicted)
+    by_chance = np.sqrt(2 / np.pi * sureness * (1 - sureness) / rows_per_bin).mean()
     return Section(
         _("Can the confidence be trusted?"),
-        _(
-            "On the dotted line, rows are right as often as their confidence says; with few "
-            "labels, chance alone scatters the dots. The second chart shows what you gain by "
-            "accepting only the surest rows."
-        ),
+        sentences([about, Message("calibration_noise", n=len(sureness), points=100 * by_chance)]),
         [
             Chart(lambda ax: plots.plot_reliability(curves, ax=ax)),
             Chart(
@@ -184,7 +188,7 @@ def row_map(
     )
 
 
-def traits(found: Traits, names: Sequence[str]) -> Section:
+def traits(found: Traits, names: Sequence[str]) -> list[Section]:
     columns = [[name, f"{share:.0%}"] for name, share in found.columns.items()]
     groups = [
         [n, _(", ").join(map(str, phrases))]
@@ -192,11 +196,14 @@ def traits(found: Traits, names: Sequence[str]) -> Section:
         if phrases
     ]
     tables = [Table([_("Column"), _("Variance explained")], columns if len(columns) > 1 else [])]
-    return Section(
-        _("The columns and words that matter"),
+    if not (groups or tables[0].rows):
+        return []
+    section = Section(
+        _("What tells them apart"),
         _("What goes with each group of rows. These are associations, not causes."),
         tables=[*tables, Table([_("Group"), _("What sets it apart")], groups)],
     )
+    return [section]
 
 
 def members(weights: Mapping[str, float]) -> Section:

@@ -195,12 +195,12 @@ class Desk:
         if has_labels and options.task not in (None, settings.task):
             raise InputError(Message("task_is_settled", file=self._file.path.name))
         sheet = Sheet(source, label, replace(options, task=options.task or settings.task))
-        self._labeling = Labeling(sheet, self._file, replace(settings, chosen=self._chosen))
+        listed = [str(one.name) for one in sheet.table.listed]
+        now = replace(settings, chosen=self._chosen, listed=listed or settings.listed)
+        self._labeling = Labeling(sheet, self._file, now)
         if self._new_classes and sheet.has_classes and not has_steps:
             self._labeling.add_classes(self._new_classes)
-        ever_known = {name for step in steps for name in step.classes}
-        listed = (str(one.name) for one in sheet.table.listed)
-        self._labeling.add_classes([name for name in listed if name not in ever_known])
+        self._labeling.add_classes([name for name in listed if name not in settings.listed])
 
 
 def _key(table: Path) -> str:

@@ -116,7 +116,7 @@ class History:
     def _replay(self) -> None:
         sheet = self.sheet
         self.labels, self.origins = sheet.labels.copy(), sheet.origins.copy()
-        self.guesses, self.classes = sheet.guesses.copy(), sheet.classes
+        self.guesses, self.classes = sheet.guesses.copy(), sheet.table.class_names
         for step in self.steps:
             self._apply(step)
         if sheet.has_classes:  # the file may have gained one

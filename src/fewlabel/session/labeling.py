@@ -136,9 +136,12 @@ class Labeling:
         with self.lock:
             others = self._other_classes(name)
             new_name, with_new = self._class_named(new_name, others)
-            if with_new != others:
-                (old,) = (one for one in self.classes if one.name == name)
-                self._describe(replace(old, name=new_name))
+            by_name = {one.name: one for one in self.classes}
+            old = by_name[name]
+            kept = by_name.get(new_name, old)  # a merged class keeps its description
+            keywords = tuple(dict.fromkeys([*kept.keywords, *old.keywords]))
+            if kept.description or keywords:
+                self._describe(replace(kept, name=new_name, keywords=keywords))
             renamed = [new_name if known == name else known for known in self.history.classes]
             self._relabel(name, new_name, others if with_new == others else renamed)
 

@@ -53,6 +53,8 @@ def overview(labeling: Labeling, shown_row: int | None = None) -> dict[str, Any]
             "n_accepted": result.filled - result.review if result and result.threshold else None,
             "standing": result.standing() if result else [],
             "toward_goal": result.toward_goal() if result else [],
+            "totals": [asdict(table) for table in result.all_figures()] if result else [],
+            "about_totals": result.about_totals() if result else [],
             "notes": _notes(labeling),
         }
 
@@ -96,12 +98,17 @@ def _questions(labeling: Labeling, kinds: dict[int, str]) -> list[dict[str, Any]
 
 def _guess(predictions: Predictions, row: int) -> dict[str, Any]:
     if predictions.probabilities is None:
-        return {"guess": predictions.guesses[row]}
+        return {"guess": predictions.guesses[row], "why": predictions.reasons.get(row)}
     chances, classes = predictions.probabilities[row], predictions.result.classes
     if len(classes) == 1:
         return {}
     likeliest = np.argsort(-chances, kind="stable")[:_MOST_RANKED]
-    return {"ranking": [[classes[code], float(chances[code])] for code in likeliest]}
+    ranking = [[classes[code], float(chances[code])] for code in likeliest]
+    return {
+        "ranking": ranking,
+        "guess": predictions.guesses[row],
+        "why": predictions.reasons.get(row),
+    }
 
 
 def _classes(labeling: Labeling) -> list[dict[str, Any]]:

@@ -75,12 +75,6 @@ class Sheet:
     def has_classes(self) -> bool:
         return self.table.target.task == "classification"
 
-    @property
-    def classes(self) -> list[str]:
-        """Those of the user's list in its order, and then any others that have labels."""
-        listed = [str(one.name) for one in self.table.listed]
-        return list(dict.fromkeys([*listed, *self.table.target.classes]))
-
     def __len__(self) -> int:
         return len(self.cells)
 

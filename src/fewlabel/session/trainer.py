@@ -15,10 +15,11 @@ from fewlabel.auto.model import NOVEL_FROM
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.evaluation.findings import examine
+from fewlabel.explanation import Examples, Reasons
 from fewlabel.messages import Message, current_voice, speaking
 from fewlabel.report.fill_result import FillResult
 from fewlabel.session.sheet import Sheet, as_labels
-from fewlabel.sheets.prediction_cells import cells_for
+from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
 
 _QUESTIONS = 20
 
@@ -40,12 +41,14 @@ class Predictions:
     """For every row: the guess as text, and for classes its confidence and all probabilities.
 
     ``expected`` has the labeled rows that look wrong, each with what the other labels suggest.
+    ``reasons`` are for the rows that are asked with their guess.
     """
 
     guesses: Array
     confidence: Array | None
     probabilities: Array | None
     is_novel: Array
+    reasons: dict[int, str]
     expected: dict[int, str]
     result: FillResult
 
@@ -66,7 +69,7 @@ class Trainer:
     def __init__(
         self, sheet: Sheet, deliver: Callable[[Standing], None], progress: Progress
     ) -> None:
-        self._progress = progress
+        self._progress, self._groups = progress, sheet.table.groups(sheet.options)
         self._sheet, self._deliver, self._voice = sheet, deliver, current_voice()
         self._learner: ActiveLearner | None = None
         self._opening = np.empty(0, dtype=int)
@@ -138,14 +141,16 @@ class Trainer:
         usage = table.usage(findings, options)
         as_named = cells_for(model, replace(usage, label_type="text"), False)
         cells = as_named.predicted(model.training_predictions_)
-        is_readable = ~model.model_.unreadable(table.X, options.jobs).rows
+        is_readable = ~model.unreadable_
         is_predicted = ~is_known & is_readable
         counts = Counter(given=int(is_known.sum()), predicted=int(is_predicted.sum()))
         if usage.marks_review:
             counts["yes"] = cells["review"].filter(is_predicted).count()
-        result = FillResult.of(table, model, findings, questions, {"ask": ""}, counts)
+        result = FillResult.of(table, model, findings, questions, {"ask": ""}, counts, self._groups)
         result = replace(result, method=options.method)
         guesses = as_labels(cells["filled"].set(pl.Series(~is_readable), None).to_numpy())
+        asked = np.r_[questions.start, questions.uncertain]
+        reasons = self._reasons(model, asked, as_named) if model.labels_.varies else {}
         is_novel = model.novelty_ >= NOVEL_FROM
 
         held_out, expected = model.held_out_, {}
@@ -155,7 +160,16 @@ class Trainer:
                 zip(held_out.rows[is_suspect].tolist(), as_labels(suggested), strict=True)
             )
         if not self._sheet.has_classes:
-            return Predictions(guesses, None, None, is_novel, expected, result)
+            return Predictions(guesses, None, None, is_novel, reasons, expected, result)
         confidence = np.where(is_readable, cells["confidence"].to_numpy(), np.nan)
         probabilities = model.training_predictions_
-        return Predictions(guesses, confidence, probabilities, is_novel, expected, result)
+        return Predictions(guesses, confidence, probabilities, is_novel, reasons, expected, result)
+
+    def _reasons(self, model: AutoEstimator, rows: Array, cells: PredictionCells) -> dict[int, str]:
+        if not rows.size:
+            return {}
+        table, predictions = self._sheet.table, model.training_predictions_[rows]
+        examples = Examples.of(model, table.row_numbers)
+        reasons = Reasons.of(model.model_, table.X[rows], examples, n_jobs=1)
+        lines = reasons.lines(table.X[rows], predictions, cells.codes(predictions))
+        return dict(zip(rows.tolist(), lines, strict=True))

@@ -18,6 +18,7 @@ _WORDS = {
     "review": {"yes"},
     "novel": {"yes"},
 }
+_MOSTLY = 0.8
 _NUMBERS = ("confidence", "low", "high")
 
 
@@ -86,6 +87,13 @@ class AddedColumns:
             was_moved = guessed.any() and has_guess.filter(guessed).all() and not has_guess.all()
             if name in appended or was_moved:
                 rest["guess"] = name
+        for name in named(
+            "why"
+        ):  # people may keep notes under that name, but not on just those rows
+            has_text = _words(frame[name]).is_not_null()
+            on_guessed = has_text.filter(guessed).sum()
+            if on_guessed == has_text.sum() >= _MOSTLY * int(guessed.sum()) and name in appended:
+                rest["why"] = name
         classes = {name: name for name in named("p_.+") if is_ours(name, "p")}
         return cls(label, rest | by_kind | classes)
 
@@ -156,7 +164,7 @@ def as_numbers(cells: pl.Series) -> Array:
 def _speaks(cells: pl.Series, kind: str) -> bool:
     """Whether most of the filled cells are this kind's keywords."""
     given = _words(cells).drop_nulls()
-    return bool(given.is_in(_WORDS[kind]).sum() > 0.8 * len(given))
+    return bool(given.is_in(_WORDS[kind]).sum() > _MOSTLY * len(given))
 
 
 def _fits(cells: pl.Series, kind: str) -> bool:

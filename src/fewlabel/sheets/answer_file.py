@@ -65,6 +65,7 @@ class Settings:
     key_columns : those by which an answer finds its row
     goal : the accuracy that is wanted
     shown : the columns on the card
+    listed : the classes that the file of classes had when it was last read
     described : the description and the keywords of each class whose were edited
     chosen : the options that were chosen on the page
     curve : the number of labels, the estimate and its two ends, after each update
@@ -74,6 +75,7 @@ class Settings:
     key_columns: list[str] = field(default_factory=list)
     goal: float | None = None
     shown: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
     described: dict[str, dict[str, Any]] = field(default_factory=dict)
     chosen: dict[str, Any] = field(default_factory=dict)
     curve: list[list[float]] = field(default_factory=list)

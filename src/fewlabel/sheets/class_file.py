@@ -5,18 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from fewlabel.auto.class_list import COLUMNS, ClassList, read_class_list
+from fewlabel.auto.class_list import COLUMNS, ClassList, column_meant, read_class_list
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_key, as_text
 from fewlabel.messages import Message
 from fewlabel.sheets.label_column import class_key
 from fewlabel.tables import open_table
-
-_HEADERS = {
-    "class": ("class", "类别"),
-    "description": ("description", "描述", "说明"),
-    "keywords": ("keywords", "keyword", "关键词", "关键字"),
-}
 
 
 def read_classes(classes: Path | ClassList | None) -> ClassList:
@@ -46,13 +40,11 @@ def as_table(listed: ClassList) -> pl.DataFrame:
 
 def _read_file(path: Path) -> pl.DataFrame:
     source = open_table(path, expect=["class"])
-    frame, columns = source.read(), {}
-    for name, headers in _HEADERS.items():
-        if found := next(filter(source.has, headers), None):
-            columns[name] = frame[source.find(found)]
-    if "class" not in columns:
+    frame = source.read()
+    header = next((name for name in frame.columns if column_meant(name) == "class"), None)
+    if header is None:
         raise InputError(Message("no_class_column", file=path.name))
-    columns["class"] = as_text(columns["class"]).str.strip_chars().replace("", None)
-    if not columns["class"].count():
+    names = as_text(frame[header]).str.strip_chars().replace("", None)
+    if not names.count():
         raise InputError(Message("no_rows", file=path.name))
-    return pl.DataFrame(columns)
+    return frame.with_columns(names)

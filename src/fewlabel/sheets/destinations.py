@@ -22,6 +22,7 @@ from fewlabel.tables import (
     ledger,
     split_name,
 )
+from fewlabel.tables.dataframe import DataFrameSource
 from fewlabel.tables.files import Stamp, drafting, stamp_of, write_errors
 from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.source import Frame
@@ -29,11 +30,15 @@ from fewlabel.tables.source import Frame
 
 @dataclass(frozen=True)
 class Destination:
-    """A place that a copy of ``source`` may be written to, as long as it has this ``stamp``."""
+    """A place that a copy of ``source`` may be written to, as long as it has this ``stamp``.
+
+    The copy of a dataframe stays in memory, unless a file was named.
+    """
 
     path: Path
     source: Source
     stamp: Stamp
+    is_file: bool = True
 
     @property
     def notices(self) -> list[Notice]:
@@ -76,7 +81,9 @@ def table_destination(
     path = in_written_format(next_name(source.table_path, word))
     if options.out is not None:
         path = Path(options.out)
-    for read in map(Path, (source.path, *inputs)):
+    elif isinstance(source, DataFrameSource):
+        return Destination(path, source, [], is_file=False)
+    for read in map(Path, (*source.files[:1], *inputs)):
         inside = (
             read.resolve() in path.resolve().parents or path.resolve() in read.resolve().parents
         )
@@ -102,7 +109,7 @@ def ranking_destination(source: Source, options: LearningOptions, label: str) ->
     if source.path.is_dir() and not is_table_name(Path(options.out)):
         raise InputError(Message("ranking_is_one_table"))
     return table_destination(
-        Frame(source.path, pl.DataFrame(schema=["method"])),
+        Frame(source.path, pl.DataFrame(schema=["method"]), source.files),
         options,
         "",
         [label],
@@ -110,9 +117,9 @@ def ranking_destination(source: Source, options: LearningOptions, label: str) ->
     )
 
 
-def page_destination(beside: Path, options: FileOptions) -> Path | None:
+def page_destination(beside: Path, options: FileOptions, source: Source) -> Path | None:
     """Where the report goes, if there is one."""
-    if options.report is False:
+    if options.report is False or (options.report is True and isinstance(source, DataFrameSource)):
         return None
     stem = (
         split_name(beside)[0]

@@ -69,7 +69,7 @@ def _copies(frame: pl.DataFrame, added: AddedColumns) -> list[str]:
 def _cluster_columns(frame: pl.DataFrame, source: Source, label: str | None) -> list[str]:
     """What ``cluster`` added. It was made from the labels, and would flatter any estimate."""
     classes = set(levels_of(frame[label])) - {""} if label and label in frame.columns else set()
-    return [
+    clusters = [
         name
         for name in frame.columns
         if re.fullmatch(r"cluster(_\d+)?", name)
@@ -77,3 +77,4 @@ def _cluster_columns(frame: pl.DataFrame, source: Source, label: str | None) -> 
             ".clustered" in source.path.name or (classes | {"new 1"}) & set(levels_of(frame[name]))
         )
     ]
+    return [*clusters, *(f"{name}_why" for name in clusters)]

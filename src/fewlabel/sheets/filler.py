@@ -12,6 +12,7 @@ import polars as pl
 from fewlabel.auto import AutoEstimator, Questions
 from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
 from fewlabel.core import Array
+from fewlabel.explanation import Reasons
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns, free_name
 from fewlabel.sheets.answers import Answers
@@ -96,6 +97,7 @@ class Filler:
     names: dict[str, str]
     fitted_rows: FittedRows
     n_jobs: int
+    reasons: Reasons | None = None
     answers: Answers | None = None
     listed: Sequence[str] = ()
 
@@ -111,15 +113,16 @@ class Filler:
         probabilities: bool,
         n_jobs: int,
         fitted_rows: FittedRows | None = None,
+        reasons: Reasons | None = None,
     ) -> Self:
         cells = cells_for(model, usage, probabilities)
         taken = [name for name in columns if name not in earlier.names]
         names: dict[str, str] = {}
-        for kind in cells.kinds:
+        for kind in [*cells.kinds, *(["why"] if reasons else [])]:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
         rule = BlankRule(usage.blank).beside(cells.classes)
         fitted_rows = fitted_rows or FittedRows()
-        return cls(model.model_, cells, label, rule, earlier, names, fitted_rows, n_jobs)
+        return cls(model.model_, cells, label, rule, earlier, names, fitted_rows, n_jobs, reasons)
 
     def write(self, output: Output, *decimal_marks: str | None) -> Counter[str]:
         """Write the whole table, and count the words in its source and review columns."""
@@ -192,6 +195,9 @@ class Filler:
 
         predictions = on_rows(fitted.predictions, self.model.predict, self.cells.shape)
         cells = self.cells.predicted(predictions)
+        if self.reasons:
+            codes = self.cells.codes(predictions)
+            cells["why"] = self.reasons.lines(batch[rows], predictions, codes)
         if "novel" in self.names:
             novelty = on_rows(fitted.novelty, partial(self.model.measure, NOVELTY), ())
             cells["novel"] = pl.Series([None, "yes"]).gather((novelty >= NOVEL_FROM).astype(int))

@@ -8,7 +8,7 @@ import polars as pl
 
 from fewlabel.auto import Questions
 from fewlabel.sheets.added_columns import AddedColumns, free_name
-from fewlabel.sheets.writing import Output, SparseColumn
+from fewlabel.sheets.writing import Output, SparseColumns
 from fewlabel.tables import Edits
 
 
@@ -16,7 +16,7 @@ from fewlabel.tables import Edits
 class _Marker:
     label: str
     earlier: list[str]
-    asks: SparseColumn
+    asks: SparseColumns
 
     def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
         if self.label not in batch.columns:
@@ -33,7 +33,7 @@ def write_first_questions(
     rows = np.sort(questions.rows)
     words = np.where(np.isin(rows, questions.random), "random", "start")
     marks = pl.Series(free_name(f"{label}_ask", taken), words, dtype=pl.String)
-    asks = SparseColumn(marks, output.sample.positions[rows])
+    asks = SparseColumns(marks.to_frame(), output.sample.positions[rows])
     edits = Edits(replaced=earlier, label=label, choices=classes, questions=marks.name)
     output.write(_Marker(label, earlier, asks), edits)
     return marks.name

@@ -13,7 +13,7 @@ from fewlabel.auto.class_list import ClassList
 from fewlabel.auto.freeze import has_plain_form
 from fewlabel.auto.preparer import most_blanks
 from fewlabel.core import Array, Matrix
-from fewlabel.errors import InputError, Notice
+from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.methods import is_all_text, make_method
 from fewlabel.features import TableEncoder
@@ -21,15 +21,22 @@ from fewlabel.features.columns import levels_of
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
-from fewlabel.messages import Message, _
+from fewlabel.messages import N_, Message, _
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.class_file import read_classes, spelled_as_labels
 from fewlabel.sheets.features import features_of
+from fewlabel.sheets.groups import group_names
 from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
-from fewlabel.sheets.label_column import Target, interpret, label_type, refuse_doubtful_minus_one
+from fewlabel.sheets.label_column import (
+    Target,
+    class_key,
+    interpret,
+    label_type,
+    refuse_doubtful_minus_one,
+)
 from fewlabel.sheets.options import FileOptions, FillOptions, LearningOptions
 from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.sample import Sample, Scanner
@@ -162,9 +169,17 @@ class LabeledTable:
         """What a spreadsheet calls each sampled row."""
         return self.sample.positions + self.source.first_row
 
+    @property
+    def class_names(self) -> list[str]:
+        """Those of the user's list in its order, and then any others that have labels."""
+        listed = [str(one.name) for one in self.listed]
+        return list(dict.fromkeys([*listed, *self.target.classes]))
+
     def learner(self, options: FillOptions, **changes: Any) -> ActiveLearner:
         """With the label-free work done. ``changes`` override some of ``learning``."""
         keywords = self.learning | changes
+        if options.cost:
+            keywords["class_weight"] = self.costs(options)
         return ActiveLearner(
             self.X, self.y, estimator=self._method(options), n_jobs=options.jobs, **keywords
         )
@@ -172,6 +187,8 @@ class LabeledTable:
     def learn(self, options: FillOptions) -> AutoEstimator:
         """Fit the blend, or the method that the options name."""
         self.check_suits(options)
+        for name in self.costs(options).keys() - set(self.class_names):
+            raise unknown(N_("class"), name, self.class_names)
         if len(self.target.classes) == 1 and not self.listed and options.save is not None:
             raise InputError(Message("cannot_save_one_class"))
         learner = self.learner(options)
@@ -191,7 +208,7 @@ class LabeledTable:
         return Usage(
             label=self.label,
             label_type=label_type(
-                self.sample.frame[self.label], [str(c.name) for c in self.listed]
+                self.sample.frame[self.label], [str(one.name) for one in self.listed]
             ),
             blank=tuple(options.blank),
             exact_labels=options.exact_labels,
@@ -202,10 +219,27 @@ class LabeledTable:
             digits=findings.decimals,
         )
 
+    def costs(self, options: FillOptions) -> dict[str, float]:
+        """Under the names that the classes have. The page may yet be given one that they lack."""
+        key = str if options.exact_labels else class_key
+        names = {key(name): name for name in self.class_names}
+        return {names.get(key(str(name)), str(name)): cost for name, cost in options.cost.items()}
+
+    def groups(self, options: FillOptions) -> pl.Series | None:
+        """Each sampled row's group for the totals."""
+        if options.by is None:
+            return None
+        if (column := self.source.find(options.by)) in (self.label, *self.added.names):
+            raise InputError(Message("by_the_label", column=column))
+        return group_names(self.sample.frame[column], options.day_first).alias(column)
+
     def check_suits(self, options: FillOptions) -> None:
-        is_for_classes = options.balanced or options.min_accuracy or options.probabilities
+        is_for_classes = (
+            options.balanced or options.cost or options.min_accuracy or options.probabilities
+        )
         if is_for_classes and self.target.task == "regression":
             raise InputError(Message("class_options_for_numbers", column=self.label))
+        self.groups(options)
 
     def _method(self, options: FillOptions) -> BaseEstimator | None:
         is_text = options.method != "auto" and is_all_text(self.X, self.learning["roles"])

@@ -9,7 +9,7 @@ import polars as pl
 
 from fewlabel.auto import AutoEstimator
 from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
-from fewlabel.auto.novelty import wary_of_remote
+from fewlabel.auto.novelty import with_remote_as_novel
 from fewlabel.errors import InputError, Notice
 from fewlabel.features import Encoding
 from fewlabel.features.columns import Column, ImageColumn, NumberColumn, VectorColumn
@@ -86,14 +86,15 @@ def _on_these_rows(
     model: Model, cells: pl.DataFrame, options: PredictOptions
 ) -> tuple[Model, list[Notice]]:
     """The model that knows which of such rows are novel, and what to say of them."""
-    model.embed(cells, options.jobs, partial(options.progress, _("Embedding the rows")))
+    if model.embeddings:
+        model.inputs(cells, options.jobs, partial(options.progress, _("Embedding the rows")))
     unreadable = model.unreadable(cells, options.jobs)
     if unreadable.rows.all():
         raise unreadable.refusal()
     cells = (
         cells.filter(~unreadable.rows).sample(fraction=1, shuffle=True, seed=0).head(_JUDGED_ROWS)
     )
-    model = wary_of_remote(model, cells, options.jobs)
+    model = with_remote_as_novel(model, cells, options.jobs)
     share = float(np.mean(model.measure(NOVELTY, cells, options.jobs) >= NOVEL_FROM))
     novel = (
         [Notice("novel", Message("novel_new_rows", percent=max(100 * share, 1)))] if share else []

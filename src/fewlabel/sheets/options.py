@@ -9,13 +9,18 @@ from typing import Any, Self, TypeAlias
 
 from fewlabel.auto import Progress
 from fewlabel.auto.class_list import read_class_list
+from fewlabel.auto.decision import is_cost
 from fewlabel.auto.prepared import no_progress
 from fewlabel.errors import InputError
+from fewlabel.features.frame import is_dataframe
 from fewlabel.features.numbers import check_decimal_mark
 from fewlabel.messages import N_, Message
 from fewlabel.tables import ReadOptions, Source, open_table
+from fewlabel.tables.dataframe import DataFrameSource
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Input: TypeAlias = PathLike | Any
+"""A file, a folder, or a pandas or Polars frame."""
 _NOT_IN_THE_RESULT = {"out", "report", "save", "jobs", "scheduler", "progress"}
 _OPPOSITE_FLAGS = {"header": "--no-header", "day_first": "--month-first"}
 _MOST_QUESTIONS = 2_000
@@ -50,7 +55,11 @@ class FileOptions:
             if option.default == () and isinstance(value := getattr(self, option.name), str):
                 object.__setattr__(self, option.name, (value,))
 
-    def open(self, path: PathLike, *expect: str | None) -> Source:
+    def open(self, path: Input, *expect: str | None) -> Source:
+        if is_dataframe(path):
+            return DataFrameSource(path)
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(Message("not_a_table", kind=type(path).__name__))
         reading = ReadOptions(self.sheet, self.encoding, self.header)
         return open_table(Path(path), reading, [name for name in expect if name])
 
@@ -154,6 +163,9 @@ class FillOptions(LearningOptions):
     method: str = "auto"
     param: Mapping[str, object] = field(default_factory=dict)
     balanced: bool = False
+    cost: Mapping[Any, float] = field(default_factory=dict)
+    by: str | None = None
+    why: bool = False
     min_accuracy: float | None = None
     probabilities: bool = False
     ask: int = 20
@@ -164,6 +176,8 @@ class FillOptions(LearningOptions):
         super().__post_init__()
         if self.min_accuracy is not None and not 0 < self.min_accuracy < 1:
             raise InputError(Message("bad_min_accuracy"))
+        if not isinstance(self.cost, Mapping) or not all(map(is_cost, self.cost.values())):
+            raise InputError(Message("bad_class_weight"))
         if not 0 <= self.ask <= _MOST_QUESTIONS:
             raise InputError(Message("bad_ask", ask=self.ask, most=_MOST_QUESTIONS))
 
@@ -174,6 +188,7 @@ class ClusterOptions(ColumnOptions):
     must_link: PathLike | None = None
     cannot_link: PathLike | None = None
     id: str | None = None
+    why: bool = False
     method: str = "auto"
 
 
@@ -182,6 +197,7 @@ class PredictOptions(FileOptions):
     """``embed`` fetches, or points to, the encoder that the model was fitted with."""
 
     probabilities: bool = False
+    why: bool = False
     image: str | None = None
     embed: str | None = None
     scheduler: str | None = None

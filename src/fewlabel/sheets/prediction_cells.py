@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from fewlabel.auto import AutoClassifier, AutoEstimator, AutoRegressor
+from fewlabel.auto.decision import decide
 from fewlabel.auto.model import NOVELTY
 from fewlabel.core import Array
-from fewlabel.evaluation.predictions import decide
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.model_file import Usage
 from fewlabel.sheets.added_columns import as_numbers
@@ -47,6 +47,10 @@ class PredictionCells(ABC):
     def given(self, spellings: pl.Series) -> pl.Series:
         """The given labels as ``filled`` shows them, with null for every other row."""
 
+    def codes(self, predictions: Array) -> Array | None:
+        """The classes that are decided on, if there are any."""
+        return None
+
     def guessed(self, texts: pl.Series) -> pl.Series:
         """The guesses of an earlier run, as cells of this one."""
         return self.given(texts)
@@ -62,11 +66,11 @@ class ClassCells(PredictionCells):
 
     Attributes
     ----------
-    shares : the class shares, if the decision is balanced
+    costs : what missing each class costs, if not the same
     named_share : the chance that a row is of one of ``classes`` at all
     """
 
-    shares: Array | None
+    costs: Array | None
     named_share: float
     with_probabilities: bool
     marks_novel: bool
@@ -96,9 +100,12 @@ class ClassCells(PredictionCells):
         }
         return self._typed(spellings.replace(names))
 
+    def codes(self, predictions: Array) -> Array:
+        return decide(predictions, self.costs)[0]
+
     def predicted(self, predictions: Array) -> dict[str, pl.Series]:
         probabilities = self.named_share * predictions
-        codes, confidence = decide(probabilities, self.shares)
+        codes, confidence = decide(probabilities, self.costs)
         confidence = confidence.round(_CONFIDENCE_DECIMALS)
         is_accepted = np.zeros(len(codes), dtype=bool)
         if self.usage.accept_from is not None:
@@ -164,9 +171,9 @@ def _for_classes(model: AutoClassifier, usage: Usage, with_probabilities: bool) 
     if len(classes) == 1:  # Laplace's rule of succession, since another class may yet turn up
         n_random = model.fit_.labels.is_random.sum()
         named_share = (n_random + 1) / (n_random + 2)
-    shares = model.class_prior_ if usage.balanced else None
+    costs = model.decision_costs(usage.balanced)
     marks_novel = model.model_.has_step(NOVELTY)
-    return ClassCells(usage, classes, shares, named_share, with_probabilities, marks_novel)
+    return ClassCells(usage, classes, costs, named_share, with_probabilities, marks_novel)
 
 
 @cells_for.register

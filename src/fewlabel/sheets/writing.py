@@ -18,6 +18,7 @@ from fewlabel.sheets.asides import emptied, is_among
 from fewlabel.sheets.destinations import Destination
 from fewlabel.sheets.sample import Part, Sample, opened, parts_of
 from fewlabel.tables import Edits, Source, check_fits, write_table
+from fewlabel.tables.dataframe import DataFrameSource
 from fewlabel.tables.files import files_under, make_folder
 from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.workers import Workers
@@ -39,7 +40,8 @@ class Output:
 
     def __post_init__(self) -> None:
         n_rows = sum(self.sample.lengths)
-        check_fits(self.destination.path, self.source, n_rows, self.sample.longest_cell)
+        if self.destination.is_file:
+            check_fits(self.destination.path, self.source, n_rows, self.sample.longest_cell)
 
     @property
     def source(self) -> Source:
@@ -50,6 +52,14 @@ class Output:
         is_remote = self.workers.client is not None
         edits = replace(edits, asides=frozenset(self.sample.asides.tolist()))
         job = _Job(annotate, edits, counted, None if is_remote else self._advance)
+        if isinstance(self.source, DataFrameSource):
+            counts = Counter[str]()
+            batches = list(_annotated_batches(job, self.source, 0, counts))
+            self.source.keep(pl.concat(batches, how="vertical_relaxed"), edits)
+            if self.destination.is_file:
+                with self.destination.drafting() as draft:
+                    write_table(draft, batches, self.source, edits)
+            return counts
         with self.destination.drafting() as draft:
             if not isinstance(self.source, ParquetFolder):
                 return self._write_parts(job, [draft.absolute()])
@@ -87,22 +97,24 @@ class _Job:
 def _write_part(job: _Job, task: tuple[Part, int, Path]) -> Counter[str]:
     part, first_row, path = task
     source, totals = opened(part), Counter[str]()
-
-    def annotated() -> Iterator[pl.DataFrame]:
-        start = first_row
-        for batch in source.batches():
-            for piece in list(batch.iter_slices(_SLICE_ROWS)) or [batch]:
-                written = _annotated(piece, start, job)
-                start += len(piece)
-                for name in job.counted:
-                    counts = written[name].drop_nulls().alias("word").value_counts()
-                    totals.update(dict(counts.iter_rows()))
-                yield written
-                if job.advance:
-                    job.advance(start)
-
-    write_table(path, annotated(), source, job.edits)
+    write_table(path, _annotated_batches(job, source, first_row, totals), source, job.edits)
     return totals
+
+
+def _annotated_batches(
+    job: _Job, source: Source, start: int, totals: Counter[str]
+) -> Iterator[pl.DataFrame]:
+    """It adds the keywords that it counts to ``totals`` as it goes."""
+    for batch in source.batches():
+        for piece in list(batch.iter_slices(_SLICE_ROWS)) or [batch]:
+            written = _annotated(piece, start, job)
+            start += len(piece)
+            for name in job.counted:
+                counts = written[name].drop_nulls().alias("word").value_counts()
+                totals.update(dict(counts.iter_rows()))
+            yield written
+            if job.advance:
+                job.advance(start)
 
 
 def _annotated(batch: pl.DataFrame, start: int, job: _Job) -> pl.DataFrame:
@@ -121,17 +133,17 @@ def _annotated(batch: pl.DataFrame, start: int, job: _Job) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class SparseColumn:
-    """An `Annotate` that adds one column, which has ``values`` at sorted ``positions`` only."""
+class SparseColumns:
+    """An `Annotate` that adds columns, which have ``values`` at sorted ``positions`` only."""
 
-    values: pl.Series
+    values: pl.DataFrame
     positions: Array
 
     def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
         first, last = np.searchsorted(self.positions, [start, start + len(batch)]).tolist()
         rows = self.positions[first:last] - start
         return batch.with_columns(
-            self.values.clear(len(batch)).scatter(rows, self.values[first:last])
+            cells.clear(len(batch)).scatter(rows, cells[first:last]) for cells in self.values
         )
 
 

@@ -53,7 +53,7 @@ class Source(ABC):
         What the user should know about how it was read.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_stored: bool = True) -> None:
         self.path = path
         self.files = [path]
         self.headers: dict[str, str] = {}
@@ -61,7 +61,7 @@ class Source(ABC):
         self.first_row = 1
         self.image_column: str | None = None
         self.notices: list[Notice] = []
-        self._stamp = stamp_of(path)
+        self._stamp = stamp_of(path) if is_stored else []
         self._kept: list[pl.DataFrame] = []
 
     @abstractmethod
@@ -128,6 +128,7 @@ class Source(ABC):
         return typed if len(set(typed.values())) == len(names) else {name: name for name in names}
 
     def _matches(self, name: str) -> list[str]:
+        name = str(name)  # a dataframe's may be a number
         exact = [key for key, typed in self.headers.items() if typed.strip() == name.strip()]
         return exact or [key for key in self.headers if folded(key) == folded(name)]
 
@@ -162,7 +163,7 @@ class Frame(Source):
     """A table that was made in memory, and goes by the name ``path``."""
 
     def __init__(self, path: Path, frame: pl.DataFrame, made_from: Sequence[Path] = ()) -> None:
-        super().__init__(path)
+        super().__init__(path, is_stored=bool(made_from))
         self.files = list(made_from)
         self.frame = frame
         self._name_columns(frame.columns)

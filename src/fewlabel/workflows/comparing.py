@@ -11,8 +11,9 @@ from fewlabel.report.compare_result import CompareResult, compare_page
 from fewlabel.sheets.destinations import next_name, page_destination, ranking_destination
 from fewlabel.sheets.features import prepare_features
 from fewlabel.sheets.labeled_table import LabeledTable
-from fewlabel.sheets.options import CompareOptions, PathLike
+from fewlabel.sheets.options import CompareOptions, Input
 from fewlabel.tables import write_table
+from fewlabel.tables.dataframe import DataFrameSource
 from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.source import Frame
 from fewlabel.tables.workers import Workers, connect
@@ -20,13 +21,15 @@ from fewlabel.workflows.language import in_language
 
 
 @in_language
-def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
+def compare(file: Input, label: str, **options: Any) -> CompareResult:
     """Rank the methods that suit the table, each beside its labels-only baseline."""
     settings = CompareOptions(**options).with_page_as_out()
     source = settings.open(file, label)
     label = source.find(label)
     out = ranking_destination(source, settings, label)
-    page = page_destination(out.path if out else next_name(source.table_path, "compared"), settings)
+    page = page_destination(
+        out.path if out else next_name(source.table_path, "compared"), settings, source
+    )
     with connect(settings.scheduler) as workers:
         readers = workers if isinstance(source, ParquetFolder) else Workers()
         table = LabeledTable.read(source, label, settings, readers)
@@ -40,6 +43,9 @@ def compare(file: PathLike, label: str, **options: Any) -> CompareResult:
             )
 
     result = CompareResult.of(table, found)
+    if isinstance(source, DataFrameSource):
+        source.keep_whole(found.to_frame())
+        result = replace(result, table=source.result)
     if out is not None:
         ranking = Frame(out.path, found.to_frame(), made_from=source.files)
         with out.drafting() as draft:

@@ -10,21 +10,23 @@ from fewlabel.report.evaluate_result import (
     NumberEvaluation,
 )
 from fewlabel.sheets.destinations import next_name, page_destination, table_destination
-from fewlabel.sheets.options import EvaluateOptions, PathLike
+from fewlabel.sheets.options import EvaluateOptions, Input
 from fewlabel.sheets.prediction_table import PredictionTable
 from fewlabel.sheets.writing import Output
 from fewlabel.workflows.language import in_language
 
 
 @in_language
-def evaluate(file: PathLike, label: str, **options: Any) -> EvaluateResult:
+def evaluate(file: Input, label: str, **options: Any) -> EvaluateResult:
     """Score the ``predicted`` column, or the ``probability`` columns, against ``label``."""
     settings = EvaluateOptions(**options).with_page_as_out()
     settings.check_out()
     source = settings.open(file, label)
     label = source.find(label)
     out = table_destination(source, settings, "calibrated", [label]) if settings.calibrate else None
-    page = page_destination(out.path if out else next_name(source.path, "evaluated"), settings)
+    page = page_destination(
+        out.path if out else next_name(source.path, "evaluated"), settings, source
+    )
     table = PredictionTable.read(source, label, settings)
 
     evaluation: Evaluation

@@ -1,11 +1,13 @@
 """``fewlabel fill``: the main job."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
-from fewlabel.errors import InputError
+from fewlabel.errors import InputError, Notice
 from fewlabel.evaluation.findings import examine
-from fewlabel.messages import _
+from fewlabel.explanation import Examples, Reasons
+from fewlabel.messages import Message, _
 from fewlabel.model_file import save
 from fewlabel.report.fill_result import FillResult
 from fewlabel.sheets.answer_file import waiting_answers
@@ -13,26 +15,29 @@ from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.destinations import check_model_path, page_destination, table_destination
 from fewlabel.sheets.filler import Filler, FittedRows
 from fewlabel.sheets.labeled_table import LabeledTable
-from fewlabel.sheets.options import FillOptions, PathLike
+from fewlabel.sheets.options import FillOptions, Input
 from fewlabel.sheets.writing import Output
-from fewlabel.tables import Source
+from fewlabel.tables import Source, folded
 from fewlabel.tables.workers import connect
 from fewlabel.workflows.language import in_language
 
+_ALIKE = 0.8
+
 
 @in_language
-def fill(file: PathLike, label: str, **options: Any) -> FillResult:
+def fill(file: Input, label: str, **options: Any) -> FillResult:
     """Fill the blanks of the column ``label``, and say how far to trust the result.
 
     The options are those of ``fewlabel fill``, such as ``out``, ``ignore`` or ``min_accuracy``.
+    For a pandas or Polars frame nothing is written, and the result's ``table`` is the filled frame.
     """
     settings = FillOptions(**options)
     source = settings.open(file, label)
     waiting = waiting_answers(source.path, source.find(label) if source.has(label) else label)
     try:
         # A list of classes can fill a column that the table does not have yet.
-        is_new = bool(settings.classes) and not source.has(label)
-        label = label.strip() if is_new else source.find(label)
+        is_new = bool(settings.classes) and not source.has(label) and not _is_slip(label, source)
+        label = str(label).strip() if is_new else source.find(label)
         command = settings.command("fill", source.path.name, "--label", label)
         answers = Answers.none(label) if is_new else None
         result = fill_source(source, label, settings, command, answers)
@@ -40,7 +45,13 @@ def fill(file: PathLike, label: str, **options: Any) -> FillResult:
         if waiting and (error.code == "no_labels_yet" or not source.has(label)):
             raise InputError(waiting[0].content) from error
         raise
-    return replace(result, warnings=[*waiting, *result.warnings])
+    added = [Notice("column_added", Message("column_added", label=label))] if is_new else []
+    return replace(result, warnings=[*waiting, *added, *result.warnings])
+
+
+def _is_slip(name: str, source: Source) -> bool:
+    """Whether a column is spelled so like it that it is likely meant."""
+    return bool(get_close_matches(folded(str(name)), map(folded, source.headers), cutoff=_ALIKE))
 
 
 def fill_source(
@@ -48,7 +59,7 @@ def fill_source(
 ) -> FillResult:
     """`fill` on an open table, with any ``answers`` from the page laid over it."""
     out = table_destination(source, options, "filled", [label], options.other_inputs)
-    page = page_destination(out.path, options)
+    page = page_destination(out.path, options, source)
     check_model_path(options.save, source.path, out.path, page, *options.other_inputs)
     with connect(options.scheduler) as workers:
         table = LabeledTable.read(source, label, options, workers, answers)
@@ -59,6 +70,10 @@ def fill_source(
         findings = examine(model, table.row_numbers, options.balanced, options.min_accuracy)
         questions = model.ask(options.ask, random_only=options.ask_random)
         usage = table.usage(findings, options)
+        reasons = None
+        if options.why:
+            examples = Examples.of(model, table.row_numbers)
+            reasons = Reasons.of(model.model_, table.X, examples, options.jobs)
         filler = Filler.of(
             model,
             usage,
@@ -68,11 +83,14 @@ def fill_source(
             probabilities=options.probabilities,
             n_jobs=workers.threads(options.jobs),
             fitted_rows=FittedRows.of(table, model, questions),
+            reasons=reasons,
         )
         filler = replace(filler, answers=answers, listed=[str(one.name) for one in table.listed])
         counts = filler.write(output, options.decimal, usage.decimal)
 
-    result = FillResult.of(table, model, findings, questions, filler.names, counts)
+    result = FillResult.of(
+        table, model, findings, questions, filler.names, counts, table.groups(options)
+    )
     result = replace(result, method=options.method).written_to(out)
     if options.save is not None:
         save(model, options.save, usage, made_from=source.files)

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.errors import InputError
+from fewlabel.explanation import Reasons
+from fewlabel.features.frame import is_dataframe
 from fewlabel.messages import Message
 from fewlabel.model_file import load_with_usage
 from fewlabel.report.predict_result import PredictResult
@@ -11,29 +13,31 @@ from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.destinations import table_destination
 from fewlabel.sheets.filler import Filler
 from fewlabel.sheets.new_rows import NewRows
-from fewlabel.sheets.options import PathLike, PredictOptions
+from fewlabel.sheets.options import Input, PathLike, PredictOptions
 from fewlabel.sheets.writing import Output
 from fewlabel.tables.workers import connect
 from fewlabel.workflows.language import in_language
 
 
 @in_language
-def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
+def predict(model: PathLike, file: Input, **options: Any) -> PredictResult:
     """Apply a saved model to a table of any size, and write the columns that ``fill`` adds."""
     settings = PredictOptions(**options)
     fitted, usage = load_with_usage(model)
     if fitted.model_.encoding is None:
         raise InputError(Message("sparse_model"))
     # A folder of images has no columns but the one that the label names.
-    source = settings.open(
-        file, *([usage.label] if Path(file).is_dir() else fitted.model_.encoding.used)
-    )
+    is_folder = not is_dataframe(file) and Path(file).is_dir()
+    source = settings.open(file, *([usage.label] if is_folder else fitted.model_.encoding.used))
     fitted.model_ = fitted.model_.with_encoder(settings.embed)
     out = table_destination(source, settings, "filled", [usage.label], [model])
     with connect(settings.scheduler) as workers:
         table = NewRows.read(source, fitted, usage, settings, workers)
         output = Output(out, table.sample, settings.progress, workers)
         fitted.model_ = table.model
+        reasons = None
+        if settings.why:  # with no examples, which would quote the training rows
+            reasons = Reasons.of(table.model, table.sample.frame, None, settings.jobs)
         filler = Filler.of(
             fitted,
             table.usage,
@@ -42,6 +46,7 @@ def predict(model: PathLike, file: PathLike, **options: Any) -> PredictResult:
             AddedColumns.find(table.sample.frame, table.label or usage.label),
             probabilities=settings.probabilities,
             n_jobs=workers.threads(settings.jobs),
+            reasons=reasons,
         )
         counts = filler.write(output)
     return PredictResult.of(table, fitted, filler.names, counts).written_to(out)

@@ -12,7 +12,7 @@ from fewlabel.sheets.class_file import read_classes
 from fewlabel.sheets.destinations import table_destination
 from fewlabel.sheets.features import prepare_features
 from fewlabel.sheets.first_round import write_first_questions
-from fewlabel.sheets.options import FillOptions, PathLike
+from fewlabel.sheets.options import FillOptions, Input
 from fewlabel.sheets.sample import Scanner
 from fewlabel.sheets.writing import Output
 from fewlabel.tables.workers import connect
@@ -22,7 +22,7 @@ _FEWEST_SAMPLED = 1_000
 
 
 @in_language
-def start(file: PathLike, label: str = "label", **options: Any) -> StartResult:
+def start(file: Input, label: str = "label", **options: Any) -> StartResult:
     """Add the column ``label`` if it is missing, and mark representative rows to label first."""
     settings = FillOptions(**options)
     if settings.save is not None:

@@ -25,7 +25,7 @@ export function classesScreen() {
       "p",
       { class: "hint" },
       _(
-        "Give a class the name of another to merge them. Deleting one makes its rows blank. All of this can be undone.",
+        "Give a class the name of another to merge them. Deleting one makes its rows blank. Both can be undone.",
       ),
     ),
     h(
@@ -44,19 +44,20 @@ export function classesScreen() {
     const save = () =>
       change("describe-class", { name, description: fields[0].value, keywords: fields[1].value });
     const texts = [
-      [_("Description of {name}", { name }), description],
-      [_("Keywords of {name}", { name }), keywords.join("; ")],
+      [_("Description of {name}", { name }), description, _("Description")],
+      [_("Keywords of {name}", { name }), keywords.join("; "), _("Keywords")],
     ];
-    const fields = texts.map(([label, value], at) =>
+    const fields = texts.map(([label, value, placeholder], at) =>
       h("input", {
         type: "text",
         value,
+        placeholder,
         "aria-label": label,
         "data-key": `${at} ${position}`,
         onchange: save,
       }),
     );
-    return fields.map((one) => h("td", {}, one));
+    return h("td", { class: "hints" }, fields);
   }
 
   function row(one, position) {
@@ -95,8 +96,7 @@ export function classesScreen() {
     const { classes } = state.view.labeling;
     const header = [
       column(_("Class")),
-      column(_("Description")),
-      column(_("Keywords")),
+      column(_("Description and keywords")),
       column(_("Labels"), { class: "number" }),
       h("td"),
     ];

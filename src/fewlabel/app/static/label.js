@@ -16,11 +16,13 @@ export function labelScreen() {
   const heading = h("h2", { id: "row" });
   const menu = columnMenu();
   const body = h("div", { class: "cells", "aria-live": "polite", tabindex: 0 });
+  const why = h("p", { class: "hint", id: "why", dir: "auto" });
   const card = h(
     "section",
     { class: "card", "aria-labelledby": "row" },
     h("div", { class: "bar" }, heading, menu.element),
     body,
+    why,
   );
   const answering = h("div", { class: "answering" });
   const button = (text, key, name, onclick) =>
@@ -81,6 +83,7 @@ export function labelScreen() {
   const drawCard = onChange((shown, columns, shownColumns, isWaiting) => {
     card.dataset.row = shown?.number ?? "";
     card.dataset.kind = shown?.kind ?? "";
+    why.textContent = shown?.why ? _("Why {guess}: {why}", shown) : "";
     if (!shown) {
       fill(heading, isWaiting ? _("Saving…") : _("Every row has a label"));
       return fill(body, !isWaiting && h("a", { href: "#finish" }, _("Download the results")));

@@ -8,6 +8,7 @@ import { change, follow, isReachable, request, state, update } from "./server.js
 import { standingPanel } from "./standing.js";
 import { startScreen } from "./start.js";
 import { tableScreen } from "./table.js";
+import { totalsScreen } from "./totals.js";
 import { _, learnPhrases } from "./words.js";
 
 learnPhrases(await (await request("phrases")).json());
@@ -18,6 +19,7 @@ const screens = {
   label: { title: _("Label"), ...labelScreen() },
   table: { title: _("Table"), ...tableScreen() },
   classes: { title: _("Classes"), ...classesScreen() },
+  totals: { title: _("Totals"), ...totalsScreen() },
   finish: { title: _("Finish"), ...finishScreen() },
 };
 const subject = h("p", { class: "subject" });

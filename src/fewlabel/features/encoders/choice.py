@@ -58,4 +58,6 @@ def find_encoder(model: str, *, for_images: bool = False) -> Encoder:
         has_weights = [kind for kind in missing if kind.files(Path(model))]
         if has_weights or not Path(model).is_dir():
             raise InputError(Message("extra_missing", extra=(has_weights or missing)[-1].extra))
+    if for_images:
+        raise InputError(Message("no_image_model", model=model))
     raise InputError(Message("encoder_incomplete", folder=model))
