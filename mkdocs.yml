@@ -23,13 +23,14 @@ plugins:
             merge_init_into_class: true
             heading_level: 3
             inherited_members: true
-            filters: ["!^_", "!^(take_table|take_labels|estimates|class_names|class_list|task)$"]
+            filters: ["!^_", "!^(take_table|take_labels|estimates|class_names|class_list|task|decision_costs)$"]
 nav:
   - index.md
   - zh/index.md
   - Commands:
       - page.md
       - fill.md
+      - answers.md
       - files.md
       - labeling.md
       - classes.md

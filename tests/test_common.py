@@ -56,8 +56,15 @@ DRAW_ROWS = (AutoEstimator, GraphEstimator, PseudoLabeler, fl.TunedThresholdClas
 
 
 def expected_failures(estimator):
-    names = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
-    return dict.fromkeys(names, "not a repeat") if isinstance(estimator, DRAW_ROWS) else {}
+    failures = {}
+    if isinstance(estimator, DRAW_ROWS):
+        for kind in ("dense", "sparse"):
+            failures[f"check_sample_weight_equivalence_on_{kind}_data"] = "not a repeat"
+    if isinstance(estimator, fl.TunedThresholdClassifierCV):
+        failures["check_classifiers_train"] = "the threshold need not pick the likeliest class"
+    if isinstance(estimator, fl.TriTrainingClassifier):
+        failures["check_class_weight_classifiers"] = "no weight lifts a tree's probability of zero"
+    return failures
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)

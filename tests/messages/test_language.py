@@ -128,9 +128,9 @@ def test_what_programs_read_is_the_same(orders, cli):
 
 def test_tables_line_up(orders):
     _, output = said("cluster", "表.csv", "--clusters", "3", "--label", "状态", "--no-report")
-    rows = [line for line in output.splitlines() if line.endswith(("%", "占比"))]
-    assert len(rows) == 4
-    assert len({cell_len(row.rpartition("  ")[0]) for row in rows}) == 1
+    up_to_shares = re.findall(r"^(.*  \S*(?:%|占比))  ", output, re.MULTILINE)
+    assert len(up_to_shares) == 4
+    assert len(set(map(cell_len, up_to_shares))) == 1
 
 
 def test_the_language_belongs_to_the_call_and_stays_with_its_result(orders):

@@ -52,6 +52,17 @@ def test_the_page_has_its_parts_and_names_no_address(cli):
     assert not re.search(r"https?:|<script|<img|<b>|\x1b", page)
 
 
+def test_it_opens_with_the_answer_and_holds_no_row(cli, customers):
+    secrets = [f"secret{row}x" for row in range(len(customers))]
+    notes = pl.format("{} wrote in about the {} plan", pl.Series(secrets), "plan")
+    table = customers.drop("truth").with_columns(note=notes, account=pl.Series(secrets))
+    table.write_csv("t.csv")
+    cli("fill", "t.csv", "--label", "status", "--why", "--by", "plan")
+    page = Path("t.filled.html").read_text("utf-8")
+    assert "How many of each" in re.findall("<h2>(.*?)</h2>", page)[:2]
+    assert "secret" not in page
+
+
 @pytest.mark.skipif(not BROWSER, reason="no Chromium on PATH")
 @pytest.mark.parametrize(
     "classes",
@@ -83,8 +94,8 @@ def test_on_a_phone_in_a_browser(cli, tmp_path, classes):
     seen = json.loads(html.unescape(re.findall(r"<body>(.*)</body>", dom, re.DOTALL)[0]))
 
     assert (seen["overflow"], seen["active"], seen["requests"]) == (0, 0, 0)
-    assert seen["verdict"] in (4, 5)  # the last is a forecast, where there is one
-    assert len(seen["charts"]) == 8
+    assert seen["verdict"] == 3
+    assert len(seen["charts"]) == 9
     assert min(seen["charts"]) > 80
     assert any(classes[0] in cell for cell in seen["cells"])
     if len(classes) < 10:

@@ -11,7 +11,6 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import FittedMember
 from fewlabel.auto.operations import Linear
 from fewlabel.auto.transductive import (
-    HINT_WEIGHT,
     ShareMatching,
     TransductiveMember,
     named_hints,
@@ -21,9 +20,10 @@ from fewlabel.auto.transductive import (
 from fewlabel.core import Array, Matrix
 
 # Tuned with the members in `fewlabel.auto.roster`.
-_EM_STEPS = 8
+_EM_STEPS = 20
+_HINT_WEIGHT = 0.1  # the hints choose the start, and then the rows may overrule them
 _LABEL_WEIGHT, _REST_WEIGHT = 2.0, 0.02  # against a blank row that a hint is sure of
-_DIRECTION_WEIGHT = 1.5  # the standard deviation of its log likelihoods over the classes
+_DIRECTION_WEIGHT = 1.0  # the standard deviation of its log likelihoods over the classes
 _FAINTEST = 1e-9
 
 
@@ -65,14 +65,14 @@ class GuidedMember(TransductiveMember):
         for _ in range(_EM_STEPS):
             responsibilities[labels.known] = _LABEL_WEIGHT * targets
             coefs = {name: _maximize(block, responsibilities) for name, block in blocks.items()}
-            scores = HINT_WEIGHT * hints + sum(blocks[name] @ coefs[name] for name in blocks)
+            scores = _HINT_WEIGHT * hints + sum(blocks[name] @ coefs[name] for name in blocks)
             offsets = np.log(shares / shares.sum())
             offsets += matching.offsets(scores + offsets)
             responsibilities = softmax(scores + offsets, axis=1)
             shares = responsibilities.mean(axis=0) * labels.is_named_class + _FAINTEST
 
         parts = {name: Linear.through_origin(coef) for name, coef in coefs.items()}
-        parts[self.view] = Linear(HINT_WEIGHT * trust * np.diag(labels.is_named_class), offsets)
+        parts[self.view] = Linear(_HINT_WEIGHT * trust * np.diag(labels.is_named_class), offsets)
         return self.sum_of(parts)
 
     def _start(self, hints: Array) -> Array:

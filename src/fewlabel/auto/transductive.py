@@ -19,7 +19,7 @@ from fewlabel.calibration import fit_sharpness
 from fewlabel.core import Array, Matrix, share_offsets
 from fewlabel.folds import Fold
 
-HINT_WEIGHT = 0.5
+_HINT_WEIGHT = 0.5
 """The weight of the hints' log odds beside what is learned from the rows."""
 
 _TRUST_STRENGTH = 8.0
@@ -84,7 +84,7 @@ def kernel_log_odds(
     )
     log_odds = sharpness * in_batches(kernel, X[rows], n_jobs=1)
     if hints is not None:
-        log_odds += HINT_WEIGHT * trust * hints[rows]
+        log_odds += _HINT_WEIGHT * trust * hints[rows]
     return np.asarray(log_odds)
 
 

@@ -40,7 +40,7 @@ class TriTrainingClassifier(PseudoLabelClassifier):
         None means a decision tree.
     max_iter : int or None, default=20
     class_weight : dict or "balanced", default=None
-        Multiplies the class probabilities.
+        Multiplies the class probabilities, so with plain trees it only settles their disputes.
     random_state : int, RandomState or None, default=0
     missing_label : object, default="auto"
 
