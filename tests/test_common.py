@@ -62,7 +62,7 @@ def expected_failures(estimator):
             failures[f"check_sample_weight_equivalence_on_{kind}_data"] = "not a repeat"
     if isinstance(estimator, fl.TunedThresholdClassifierCV):
         failures["check_classifiers_train"] = "the threshold need not pick the likeliest class"
-    if isinstance(estimator, fl.TriTrainingClassifier):
+    if isinstance(estimator, fl.TriTrainingClassifier | fl.CoForestClassifier):
         failures["check_class_weight_classifiers"] = "no weight lifts a tree's probability of zero"
     return failures
 

@@ -46,7 +46,7 @@ def overlap():
 
 @each(CLASSIFIERS + REGRESSORS)
 def test_a_label_without_weight_is_a_blank(estimator, overlap):
-    X, truth, y = overlap
+    X, _, y = overlap
     is_wrong = np.arange(300) % 6 == 0
     spoiled, weights = np.where(is_wrong, 1 - y, y), np.where(is_wrong & ~np.isnan(y), 0, 7)
     found = clone(estimator).fit(X, spoiled, sample_weight=weights)
@@ -57,7 +57,7 @@ def test_a_label_without_weight_is_a_blank(estimator, overlap):
 
 @each(CLASSIFIERS + REGRESSORS)
 def test_heavier_labels_draw_the_predictions_their_way(estimator, overlap):
-    X, truth, y = overlap
+    X, _, y = overlap
     plain = clone(estimator).fit(X, y).predict(X[60:])
     weighted = clone(estimator).fit(X, y, sample_weight=np.where(y == 1, 8, 1)).predict(X[60:])
     assert weighted.mean() > plain.mean() + 0.05
@@ -75,7 +75,7 @@ def test_a_class_weight_finds_more_of_its_class(estimator, overlap):
 def test_the_blend_keeps_its_probabilities_and_says_what_the_costs_do_to_accuracy(
     overlap, tmp_path
 ):
-    X, truth, y = overlap
+    X, _, y = overlap
     plain = fl.AutoClassifier(n_jobs=1).fit(X, y)
     costly = fl.AutoClassifier(class_weight={1: 9}, n_jobs=1).fit(X, y)
     np.testing.assert_array_equal(costly.predict_proba(X), plain.predict_proba(X))

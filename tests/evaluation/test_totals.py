@@ -42,6 +42,18 @@ def test_a_mean_is_that_of_prediction_powered_inference():
     assert low < truth[50:].mean() < high < mean + 0.6
 
 
+def test_the_mean_of_a_long_tail_is_covered_and_never_negative():
+    rng, n_covered, guess = np.random.default_rng(0), 0, np.full(500, 250.0)
+    for _ in range(300):
+        truth = rng.lognormal(5, 1, 500)
+        ((_, low, high),) = fl.AutoRegressor.task.means(
+            guess[20:, None], guess[:20], truth[:20], design(20, 480, False), 0
+        )
+        assert low >= 0
+        n_covered += low <= truth[20:].mean() <= high
+    assert n_covered >= 270
+
+
 def test_a_sample_stands_for_its_table_and_pasted_guesses_are_not_counted(blobs):
     y, picked = np.where(np.arange(600) < 60, blobs.truth, -1), np.full(600, None)
     model = fl.AutoClassifier(n_jobs=1).fit(blobs.X, y)
@@ -71,8 +83,8 @@ def test_totals_by_group_and_by_month(fill, customers):
     assert result["rows_by"] == {"North": 118, "south": 118, "": 4}
     north = result["totals_by"]["North"]["leaves"]
     assert north["estimate"] == pytest.approx(leaves[region == "North"].mean(), abs=0.12)
-    all_labeled = leaves[::60].mean()
-    assert result["totals_by"][""]["leaves"] == dict.fromkeys(north, all_labeled)
+    assert result["totals_by"][""] is None  # four labeled rows, which it would give away
+    assert "name a coarser column" in fill("t.csv", "--by=id", fails=True)
     assert fill("t.csv", "--by=day")["rows_by"] == {"2026-01": 120, "2026-02": 120}
     assert "Too thin to tell in 'joined': '2020-0" in fill("t.csv", "--by=joined", text=True)
     assert "another column" in fill("t.csv", "--by=status", fails=True)

@@ -128,7 +128,7 @@ def test_what_programs_read_is_the_same(orders, cli):
 
 def test_tables_line_up(orders):
     _, output = said("cluster", "表.csv", "--clusters", "3", "--label", "状态", "--no-report")
-    up_to_shares = re.findall(r"^(.*  \S*(?:%|占比))  ", output, re.MULTILINE)
+    up_to_shares = re.findall(r"^(.*  )\S*(?:%|占比)  ", output, re.MULTILINE)
     assert len(up_to_shares) == 4
     assert len(set(map(cell_len, up_to_shares))) == 1
 

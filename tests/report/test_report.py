@@ -96,7 +96,7 @@ def test_on_a_phone_in_a_browser(cli, tmp_path, classes):
     assert (seen["overflow"], seen["active"], seen["requests"]) == (0, 0, 0)
     assert seen["verdict"] == 3
     assert len(seen["charts"]) == 9
-    assert min(seen["charts"]) > 80
+    assert min(seen["charts"]) > 50  # two bars
     assert any(classes[0] in cell for cell in seen["cells"])
     if len(classes) < 10:
         assert any(text.startswith(classes[-2][:6]) for text in seen["chartText"])

@@ -73,6 +73,16 @@ def test_every_workflow_takes_a_frame_and_shows_itself(customers, frame_of, tmp_
     assert "&lt;b&gt;" in filled._repr_html_()
 
 
+@pytest.mark.parametrize(
+    ("dtype", "values"), [("boolean", [True, False]), ("Int64", [2**60 + 1, 2**60 + 2])]
+)
+def test_nullable_labels_keep_their_values(frame, dtype, values):
+    codes = dict(zip(["leaves", "stays"], values, strict=True))
+    frame["status"] = pd.array([codes.get(label) for label in frame["status"]], dtype=dtype)
+    result = fl.fill(frame, "status", task="classification", jobs=1)
+    assert set(result.table["status_filled"].tolist()) == set(values)
+
+
 def test_a_loaded_model_predicts_from_dicts(customers, tmp_path):
     X = customers.select("spend", "plan", "joined")
     fl.save(fl.AutoClassifier(n_jobs=1).fit(X, customers["status"]), tmp_path / "m")

@@ -19,6 +19,7 @@ from fewlabel.metrics import Interval, bootstrap_interval, rmse_interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED, rmse_of_moments
 
 COVERAGE = 0.9
+_TAIL_DOUBT = 2
 _CONTRADICTING_MARGINS = 3
 # The least variance of a squared error, over its squared mean. Normal errors have 2, and a few
 # labels seldom show how much heavier the tails are.
@@ -91,8 +92,18 @@ class Regression(Task):
         variance = np.average(self.losses(predicted, truth), weights=design.weights)
         evidence = Evidence(on_blanks[:, 0], np.array([variance]), predicted, truth, design, np.inf)
         found = evidence.mean_outcome()
-        margin = stdtrit(max(found.n_labels - 1, 1), 0.975) * np.sqrt(found.variance)
-        return np.array([[found.mean, found.mean - margin, found.mean + margin]])
+        t, standard_error = stdtrit(max(found.n_labels - 1, 1), 0.975), np.sqrt(found.variance)
+        # A sample tends to miss the far end of a long tail, so that side is widened by twice the
+        # first term of the Edgeworth expansion (Hall, 1992), whose skewness it also understates.
+        residuals = (truth - predicted)[design.weights > 0]
+        deviations = residuals - residuals.mean()
+        skewness = np.mean(deviations**3) / (deviations.std() ** 3 or 1)
+        reach = _TAIL_DOUBT * skewness * (2 * t**2 + 1) / (6 * np.sqrt(found.n_labels))
+        low = found.mean - (t - min(reach, 0)) * standard_error
+        high = found.mean + (t + max(reach, 0)) * standard_error
+        if truth.min() >= 0:
+            low = max(low, min(found.mean, 0))
+        return np.array([[found.mean, low, high]])
 
     def estimate(self, loss: MeanLoss) -> Interval:
         if not loss.mean:

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.tree import DecisionTreeClassifier
 
-from fewlabel.core import Array, Data, Labels, Seed, take_rows
+from fewlabel.core import Array, Data, Seed, take_rows
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, stratified_bootstrap
@@ -27,6 +27,7 @@ class CoForestClassifier(PseudoLabelClassifier):
     criterion, max_depth, max_features, min_weight_fraction_leaf
         As for scikit-learn's ``RandomForestClassifier``.
     class_weight : dict or "balanced", default=None
+        Multiplies the class probabilities, since fully grown trees all but ignore weights.
     max_iter : int or None, default=10
     random_state : int, RandomState or None, default=0
     missing_label : object, default="auto"
@@ -69,13 +70,7 @@ class CoForestClassifier(PseudoLabelClassifier):
         self.missing_label = missing_label
 
     def _learners(self) -> list[BaseEstimator]:
-        options = (
-            "criterion",
-            "max_depth",
-            "max_features",
-            "min_weight_fraction_leaf",
-            "class_weight",
-        )
+        options = ("criterion", "max_depth", "max_features", "min_weight_fraction_leaf")
         tree = DecisionTreeClassifier(**{name: getattr(self, name) for name in options})
         return [tree] * (
             self.n_estimators if isinstance(self.n_estimators, int | np.integer) else 1
@@ -127,9 +122,6 @@ class CoForestClassifier(PseudoLabelClassifier):
         return float(
             ((tally.argmax(axis=1) != truth)[confident].sum() + 0.5) / (confident.sum() + 1)
         )
-
-    def _weigh_classes(self, labels: Labels) -> None:
-        """The trees do it."""
 
     def _probabilities(self, X: Data) -> Array:
         """The mean of the trees' probabilities."""

@@ -48,7 +48,7 @@ def find_trades(model: AutoClassifier, balanced: bool) -> list[Trade]:
     names = model.class_names()
     return [
         Trade(names[c], found[c], alarms[c], other, other_found[c], other_alarms[c])
-        for c in codes[~np.isnan(np.take(found, codes))][:_MOST_NAMED]
+        for c in codes[_support(model)[codes] >= _FEWEST_TO_MISS][:_MOST_NAMED]
     ]
 
 
@@ -58,7 +58,7 @@ def missed_classes(model: AutoClassifier, costs: Array | None) -> Array:
     on_blanks = model.fit_.assessment.delivered.on_blanks
     codes, confidence = decide(on_blanks, costs)
     expected = np.bincount(codes, confidence, len(recall)) / (on_blanks.sum(axis=0) + 1e-9)
-    support = np.bincount(model.held_out_.counted().truth, minlength=len(recall))
+    support = _support(model)
     is_missed = (np.array(recall) < _MOSTLY_MISSED) & (expected < _EXPECTED_RECALL)
     missed = np.flatnonzero(is_missed & (support >= _FEWEST_TO_MISS))
     return missed[np.argsort(-support[missed], kind="stable")]
@@ -82,7 +82,13 @@ def missed_notices(model: AutoClassifier, balanced: bool) -> list[Notice]:
                 other_alarms=100 * trade.other_false_alarms,
             )
             return [Notice("missed_class", message)]
+    elif not np.isin(missed_classes(model, costs), missed_classes(model, None)).any():
+        return [Notice("missed_class", Message("missed_for_costs", names=missed))]
     return [Notice("missed_class", Message("missed_class_even_so", names=missed))]
+
+
+def _support(model: AutoClassifier) -> Array:
+    return np.bincount(model.held_out_.counted().truth, minlength=len(model.classes_))
 
 
 def _held_out_rates(model: AutoClassifier, costs: Array | None) -> tuple[list[float], list[float]]:

@@ -76,9 +76,11 @@ class Census:
         """Of the rows under a mask. None where too few of them have a random label."""
         counted = self.outputs[rows & self.is_counted]
         guessed = self.outputs[rows & self.is_guessed]
+        if len(counted) < FEWEST_TO_ESTIMATE:  # an exact share of so few would show their labels
+            return None
         if not len(guessed):
-            means = counted.mean(axis=0).tolist() if len(counted) else []
-            return {n: Interval(m, m, m) for n, m in zip(self.names, means, strict=False)} or None
+            means = counted.mean(axis=0).tolist()
+            return {n: Interval(m, m, m) for n, m in zip(self.names, means, strict=True)}
         is_tested = rows[self.held_out.rows]
         if np.count_nonzero(self.design.weights[is_tested]) < FEWEST_TO_ESTIMATE:
             return None

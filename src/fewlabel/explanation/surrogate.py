@@ -61,7 +61,7 @@ class Surrogate:
         """
         features = _features(parsed, self.scaler).tocoo()
         rows, columns = features.coords
-        if codes is None:
+        if codes is None or predictions.shape[1] == 1:
             slopes = self.coef[columns, 0]
         else:
             others = predictions.copy()

@@ -99,6 +99,10 @@ def _from_narwhals(column: "nw.Series[Data]") -> pl.Series:
         return pl.Series(column.to_numpy() / np.timedelta64(1, "s"))
     if isinstance(column.dtype, nw.List | nw.Array):
         return _from_array(np.fromiter(column.to_list(), dtype=object))
+    if (column.dtype.is_integer() or column.dtype == nw.Boolean) and column.null_count():
+        # NumPy has no missing value for these, and would round long codes to floats.
+        filled = column.fill_null(False if column.dtype == nw.Boolean else 0)
+        return pl.Series(filled.to_list()).set(pl.Series(column.is_null().to_numpy()), None)
     return _from_array(column.to_numpy())
 
 

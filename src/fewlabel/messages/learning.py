@@ -82,6 +82,10 @@ MESSAGES: Catalog = {
     "missed_class_even_so": (
         "Most rows of {names:list3} are missed; label more of them, or give them a higher `--cost`."
     ),
+    "missed_for_costs": (
+        "Most rows of {names:list3} are missed, so that others are found; a lower `--cost` for "
+        "those would miss fewer."
+    ),
     "bad_cost": "{text!r} is no cost; write a class and a number, as in `--cost spam=5`.",
     "too_many_groups": (
         "{column!r} has {n:,} values, and `--by` takes {most:,} at most; name a coarser column."

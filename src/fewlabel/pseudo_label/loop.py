@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.core import (
     Array,
     Data,
-    Labels,
     Seed,
     SemiSupervisedClassifier,
     estimate_shares,
@@ -142,15 +141,14 @@ class PseudoLabelClassifier(SemiSupervisedClassifier, PseudoLabeler):
             return probabilities
         return reweighted(probabilities + 1e-12, self._class_weights)
 
-    def _weigh_classes(self, labels: Labels) -> Array | None:
-        """The factors on the result. Inside the loop they would feed on their own guesses."""
-        return None if self.class_weight is None else class_weights(self.class_weight, labels)
-
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit on the labeled rows, then on more and more of the blank ones."""
         labels, weights = self._read_weighted_labels(X, y, sample_weight)
         self._shares = estimate_shares(weights @ labels.one_hot())
-        self._class_weights = self._weigh_classes(labels)
+        # They scale the result alone: inside the loop they would feed on their own guesses.
+        self._class_weights = None
+        if self.class_weight is not None:
+            self._class_weights = class_weights(self.class_weight, labels)
         self._start(X)
         self._teach(X, labels.codes, labels.known, weights)
         self._describe_input()

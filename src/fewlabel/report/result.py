@@ -78,6 +78,9 @@ class Result(ABC):
         found.pop("accuracy" if found.get("task") == "regression" else "rmse", None)
         return found
 
+    def __str__(self) -> str:
+        return "\n".join([*self.verdict(), *(notice.message for notice in self.warnings)])
+
     def _repr_html_(self) -> str:
         with speaking(self.voice):
             return render("summary.html", result=self)

@@ -80,6 +80,8 @@ def group_title(group: str) -> str:
 
 
 def natural_order(name: str) -> tuple[bool, list[object]]:
-    """So that 9 comes before 10, and the empty group last."""
+    """So that -2 comes before 0.5, "room 9" before "room 10", and the empty group last."""
+    if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", name):
+        return False, ["", float(name)]
     parts = re.split(r"([0-9]{1,18})", name.casefold())
     return not name, [int(part) if at % 2 else part for at, part in enumerate(parts)]

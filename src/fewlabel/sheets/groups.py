@@ -10,23 +10,22 @@ from fewlabel.features.roles import ColumnDetector
 from fewlabel.messages import Message
 
 MOST_GROUPS = 500
+_FEWEST_ROWS_PER_GROUP = 3  # on average; finer values are IDs or texts, which no report may hold
 
 
 def group_names(cells: pl.Series, day_first: bool | None) -> pl.Series:
     """Each row's group, which is ``""`` for an empty cell.
 
-    >>> group_names(pl.Series("at", ["2026-01-31", "2026-02-01", None]), None).to_list()
-    ['2026-01', '2026-02', '']
+    >>> group_names(pl.Series("at", ["2026-01-31", "2026-01-02", None]), None).to_list()
+    ['2026-01', '2026-01', '']
     >>> group_names(pl.Series("at", ["North", "north ", "North"]), None).to_list()
     ['North', 'North', 'North']
     """
     (column,) = ColumnDetector(None, day_first, keeps_unique=True).detect(cells.to_frame(), {})
     names = _months(cells, day_first) if isinstance(column, DateColumn) else _levels(cells)
-    if names.n_unique() > MOST_GROUPS:
-        too_many = Message(
-            "too_many_groups", column=cells.name, n=names.n_unique(), most=MOST_GROUPS
-        )
-        raise InputError(too_many)
+    most = min(MOST_GROUPS, max(len(names) // _FEWEST_ROWS_PER_GROUP, 2))
+    if (n_groups := names.n_unique()) > most:
+        raise InputError(Message("too_many_groups", column=cells.name, n=n_groups, most=most))
     return names
 
 
