@@ -1,15 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+NEWEST ?= 3.14
+PYTEST := pytest -q -n logical --maxprocesses 4
+
 CATALOGS := $(wildcard src/fewlabel/messages/locales/*/LC_MESSAGES/*.po)
 
-.PHONY: demo test lint docs pictures catalogs
+.PHONY: demo test test-lowest test-newest lint docs pictures catalogs
 
 demo: .venv/.has-core
 	$(BIN)/fewlabel demo
 
 test: .venv/.has-test
-	$(BIN)/pytest -q -n logical --maxprocesses 4
+	$(BIN)/$(PYTEST)
+
+test-lowest: .venv/.has-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable ".[test]"
+	build/lowest/bin/$(PYTEST)
+
+test-newest: .venv/.has-dev
+	$(BIN)/uv venv --quiet --clear --python $(NEWEST) build/newest
+	$(BIN)/uv pip install --quiet --python build/newest --editable ".[test]"
+	build/newest/bin/$(PYTEST)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
@@ -19,7 +32,7 @@ lint: .venv/.has-dev
 	npx --yes @biomejs/biome@2.6.12 ci
 
 docs: .venv/.has-docs
-	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --strict --clean
 
 pictures: .venv/.has-core
 	cd docs/pictures && for script in ../../examples/*.py; do ../../$(BIN)/python $$script || exit 1; done

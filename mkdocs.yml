@@ -1,6 +1,5 @@
 site_name: fewlabel
 theme:
-  name: material
   font: false
 markdown_extensions: [tables, pymdownx.superfences]
 validation:
@@ -35,6 +34,7 @@ nav:
       - labeling.md
       - classes.md
       - encoders.md
+      - sequences.md
       - evaluation.md
       - models.md
       - clustering.md
@@ -44,6 +44,7 @@ nav:
       - methods/auto.md
       - methods/graph.md
       - methods/generative.md
+      - methods/hmm.md
       - methods/svm.md
       - methods/pseudo-labeling.md
       - methods/ensembles.md

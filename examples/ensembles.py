@@ -3,17 +3,16 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.datasets import make_moons
-from sklearn.ensemble import BaggingClassifier
 from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.linear_model import LogisticRegression
 
-from fewlabel import AdaBoostClassifier, LabeledOnly, LabelPropagation, StackingClassifier
+from fewlabel import AdaBoostClassifier, BaggingClassifier, LabelPropagation, StackingClassifier
 
 X, truth = make_moons(500, noise=0.14, random_state=0)
 y = np.where(np.arange(500) < 30, truth, -1)
 models = {
     "Boosting (ASSEMBLE)": AdaBoostClassifier(),
-    "Bagging": LabeledOnly(BaggingClassifier(n_estimators=30, random_state=0)),
+    "Bagging": BaggingClassifier(n_estimators=30, random_state=0),
     "Stacking": StackingClassifier(
         [("linear", LogisticRegression()), ("graph", LabelPropagation())]
     ),

@@ -4,16 +4,22 @@ import copy
 import pickle
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks as checks
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import has_fit_parameter
 
 import fewlabel as fl
 from fewlabel.auto import AutoEstimator
+from fewlabel.ensemble.supervised import SkipsBlanks
 from fewlabel.graph.base import GraphEstimator
 from fewlabel.pseudo_label.loop import PseudoLabeler
 
@@ -22,6 +28,11 @@ SETTINGS = {
     "AutoClassifier": {"estimator": fl.LinearDiscriminantAnalysis(), "cv": 2, "n_jobs": 1},
     "AutoRegressor": {"estimator": Ridge(), "cv": 2, "n_jobs": 1},
     "TunedThresholdClassifierCV": {"thresholds": 9, "cv": 2},
+    **{
+        name: {"n_estimators": 5, "random_state": 0}
+        for name in fl.__all__
+        if name.startswith(("RandomForest", "Bagging", "AdaBoostRegressor"))
+    },
     "CoForestClassifier": {"n_estimators": 5},
     "CoTrainingRegressor": {"max_iter": 3},
     "StackingClassifier": {
@@ -52,7 +63,13 @@ def each(estimators):
 
 # As with scikit-learn's own forests, a weight is not the same as repeating a row where rows are
 # drawn, dealt into folds, or joined to their neighbors.
-DRAW_ROWS = (AutoEstimator, GraphEstimator, PseudoLabeler, fl.TunedThresholdClassifierCV)
+DRAW_ROWS = (
+    AutoEstimator,
+    SkipsBlanks,
+    GraphEstimator,
+    PseudoLabeler,
+    fl.TunedThresholdClassifierCV,
+)
 
 
 def expected_failures(estimator):
@@ -64,10 +81,16 @@ def expected_failures(estimator):
         failures["check_classifiers_train"] = "the threshold need not pick the likeliest class"
     if isinstance(estimator, fl.TriTrainingClassifier | fl.CoForestClassifier):
         failures["check_class_weight_classifiers"] = "no weight lifts a tree's probability of zero"
+    if isinstance(estimator, fl.HMMClassifier):
+        for kind in ("subset", "sample_order"):
+            failures[f"check_methods_{kind}_invariance"] = "a step depends on its neighbors"
+        failures["check_classifiers_train"] = "the likeliest path need not pick the likeliest class"
     return failures
 
 
-@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
+@parametrize_with_checks(
+    [*ESTIMATORS, fl.TransductiveSVC(kernel="rbf")], expected_failed_checks=expected_failures
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -155,3 +178,50 @@ def test_minus_one_is_a_number(estimator):
     )
     assert model.predict(X)[codes == 0].mean() < -0.6
     assert model.score(X, np.where(known, np.nan, codes - 1.0)) > 0.7
+
+
+CONFIGS = [
+    {"transform_output": "pandas"},
+    {"transform_output": "polars"},
+    {"enable_metadata_routing": True},
+]
+WITH_OTHER_PARTS = [
+    fl.AutoClassifier(cv=2, n_jobs=1),
+    fl.AutoRegressor(cv=2, n_jobs=1),
+    fl.TransductiveSVC(kernel="rbf"),
+    fl.BaggingClassifier(fl.GaussianNB(), 3, random_state=0),
+    fl.SelfTrainingClassifier(make_pipeline(StandardScaler(), LogisticRegression())),
+    fl.StackingRegressor([make_pipeline(StandardScaler(), Ridge())], passthrough=True),
+]
+
+
+@each([*ESTIMATORS, *WITH_OTHER_PARTS])
+def test_scikit_learns_settings_change_no_result(estimator):
+    X, codes, known = three_classes()
+    y = np.where(known, codes if estimator in CLASSIFIERS else codes > 0, np.nan)
+    options = {}
+    if has_fit_parameter(estimator, "sample_weight"):
+        options["sample_weight"] = 1.0 + np.arange(60) % 2
+
+    def results():
+        model = clone(estimator).fit(X, y, **options)
+        methods = [name for name in ("predict", "transform") if hasattr(model, name)]
+        return {name: getattr(model, name)(X) for name in methods} or {"labels": model.labels_}
+
+    expected = results()
+    for config in CONFIGS:
+        with config_context(**config):
+            found = results()
+        for name, values in found.items():
+            np.testing.assert_allclose(np.asarray(values), expected[name], atol=1e-6)
+        if "transform" in found and "transform_output" in config:
+            assert type(found["transform"]).__module__.startswith(config["transform_output"])
+
+
+@pytest.mark.parametrize("config", CONFIGS)
+def test_scikit_learns_settings_suit_texts_questions_and_reports(config, customers, tmp_path):
+    table = customers.select("spend", "status", note=pl.format("paid {} on {}", "plan", "joined"))
+    with config_context(**config):
+        assert fl.TableEncoder().fit_transform(table).shape[0] == len(table)
+        assert len(fl.ActiveLearner(table.drop("status")).ask(5).rows) == 5
+        assert fl.fill(table, "status", report=tmp_path / "r.html", jobs=1).accuracy

@@ -21,18 +21,31 @@ from fewlabel.cluster import (
 from fewlabel.core import LabeledOnly
 from fewlabel.ensemble import (
     AdaBoostClassifier,
+    AdaBoostRegressor,
+    BaggingClassifier,
+    BaggingRegressor,
     CoForestClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
     StackingClassifier,
     StackingRegressor,
 )
 from fewlabel.errors import InputError
-from fewlabel.evaluation import compare, cross_validate
+from fewlabel.evaluation import (
+    compare,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+    learning_curve,
+    scorer,
+)
 from fewlabel.features import TableEncoder
 from fewlabel.folds import LabeledSplit
 from fewlabel.generative import (
     BernoulliNB,
     CategoricalNB,
     GaussianNB,
+    HMMClassifier,
     LinearDiscriminantAnalysis,
     MultinomialNB,
     QuadraticDiscriminantAnalysis,
@@ -59,8 +72,11 @@ from fewlabel.workflows import fill
 __all__ = [
     "ActiveLearner",
     "AdaBoostClassifier",
+    "AdaBoostRegressor",
     "AutoClassifier",
     "AutoRegressor",
+    "BaggingClassifier",
+    "BaggingRegressor",
     "BernoulliNB",
     "COPKMeans",
     "CalibratedClassifierCV",
@@ -75,6 +91,7 @@ __all__ = [
     "GaussianNB",
     "GraphRegressor",
     "GraphSmoother",
+    "HMMClassifier",
     "InputError",
     "LabelPropagation",
     "LabelSpreading",
@@ -87,6 +104,8 @@ __all__ = [
     "PCKMeans",
     "PoissonLearning",
     "QuadraticDiscriminantAnalysis",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
     "SeededKMeans",
     "SelfTrainingClassifier",
     "StackingClassifier",
@@ -97,11 +116,15 @@ __all__ = [
     "TunedThresholdClassifierCV",
     "calibration_curve",
     "compare",
+    "cross_val_predict",
+    "cross_val_score",
     "cross_validate",
     "fill",
     "first_questions",
+    "learning_curve",
     "load",
     "neighbor_graph",
     "reliability",
     "save",
+    "scorer",
 ]

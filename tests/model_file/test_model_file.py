@@ -44,6 +44,12 @@ def test_format_2_with_lists_vectors_and_encoders_still_predicts_the_same(name, 
     np.testing.assert_allclose(found, expected["probabilities"], atol=0.03 if is_on_torch else 1e-4)
 
 
+def test_format_2_with_names_in_sequences_still_predicts_the_same():
+    expected = json.loads((FORMAT_2 / "sequences.json").read_text())
+    found = fl.load(FORMAT_2 / "sequences.fewlabel").predict_proba(expected["rows"])
+    np.testing.assert_allclose(found, expected["probabilities"], atol=1e-6)
+
+
 def test_the_stored_files_use_every_kind_of_record():
     files = FORMAT_1.parent.glob("format_*/*.fewlabel")
     text = "".join(zipfile.Path(path, "model.json").read_text() for path in files)

@@ -62,6 +62,7 @@ class Assessment:
         is_single_method: bool,
         n_blanks: int,
         novelty: Array,
+        clusters: Array | None,
         trusts_model: bool,
     ) -> Self:
         """Blend all members, and those under the mask ``labels_only``, and compare the two.
@@ -83,6 +84,7 @@ class Assessment:
                 tested.came_as(Origin.CHOSEN, Origin.ACCEPTED),
                 n_blanks=n_blanks if is_for_blanks else np.inf,
                 novelty=novelty + _UNTESTED * _of_unlabeled_classes(on_blanks, labels),
+                clusters=None if clusters is None else clusters[scores.tested],
                 trusts_model=trusts_model and is_for_blanks and task.expects_losses,
             )
             score = None

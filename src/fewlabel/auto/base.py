@@ -162,8 +162,11 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         self.unlabeled_helped_ = fit.assessment.unlabeled_helped
         self.rows_, self.coordinates_ = prepared.rows, fit.coordinates
         self.twins_ = prepared.duplicates.ids
+        table = preparer.table
+        if len(prepared.rows) < table.shape[0]:
+            table = fit.model.in_sequences(table, self.n_jobs, fit.on_table)
         self.training_predictions_ = self._on_training_rows(
-            preparer.table, fit.predictions, fit.model.predict
+            table, fit.predictions, fit.model.predict
         )
         self.novelty_ = self._on_training_rows(
             preparer.table, fit.novelty, partial(fit.model.measure, NOVELTY)

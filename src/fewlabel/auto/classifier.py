@@ -44,7 +44,8 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         What missing each class costs; 1 if it is not named. ``predict`` takes the class with the
         largest probability times cost, and ``accuracy_`` is of that. The probabilities stay true.
     roles, decimal, day_first
-        As for `TableEncoder`. One column of paths may have the role ``"image"``.
+        As for `TableEncoder`. One column of paths may have the role ``"image"``. With the role
+        ``"sequence"``, the rows that share a value are one sequence, and neighbors inform a row.
     embed : str, default=None
         The encoder for the text columns, or else for the images: ``"auto"``, a Hugging Face name
         or a folder.

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from fewlabel.core import Array, Matrix
+from fewlabel.core import Array
+from fewlabel.core.rows import fingerprints
 from fewlabel.features import Parsed
 
 
@@ -26,7 +26,8 @@ class Duplicates:
 
     @classmethod
     def of(cls, parsed: Parsed, *embedded: Array) -> Self:
-        sums = [_fingerprints(block) for block in (parsed.words, parsed.vectors, *embedded)]
+        blocks = parsed.spellings, parsed.words, parsed.vectors, *embedded
+        sums = [fingerprints(block) for block in blocks]
         cells = pl.DataFrame(np.column_stack([parsed.numbers, *sums]), orient="row")
         packed = np.packbits(parsed.indicators.astype(bool, copy=False), axis=1)
         flags = (pl.Series(f"flags {at}", byte) for at, byte in enumerate(packed.T))
@@ -58,9 +59,3 @@ class Duplicates:
         among_blank = 0.0 if known.all() else np.mean(labeled_copies[self.ids[~known]] > 0)
         variance = 2 * among_blank * (1 - among_blank) / known.sum()  # copies come in pairs
         return bool(among_labeled > among_blank + 2 * np.sqrt(variance))
-
-
-def _fingerprints(block: Matrix) -> Array:
-    """A random sum of each row. BLAS would round it by the row's place in the matrix."""
-    weights = np.random.default_rng(0).random(block.shape[1])
-    return np.asarray(block @ weights if sparse.issparse(block) else (block * weights).sum(axis=1))

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from fewlabel.core import Array
 from fewlabel.metrics.intervals import CROSS_VALIDATED, effective_size
@@ -31,6 +31,7 @@ _MOST_DISTORTION = 0.27  # of the loss, by labels that the user picked
 _LEAST_LEFT = 0.25  # of the loss, once the user has corrected mistakes
 _NOVELTY_DOUBT = 0.4  # novel rows may be of a labeled class after all, or more than were found
 _LEAST_ERRORS = 0.1
+_FEWEST_FREE_CLUSTERS = 0.5
 _BY_CHANCE = 2  # times its variance, the squared mean residual that chance explains
 
 
@@ -45,6 +46,7 @@ class Design:
     n_blanks : the rows that the estimate is for; infinite for rows like the labeled ones
     novelty : each sampled blank row's chance of being of no labeled class
     trusts_model : whether the model's expectations are known to be nearly right
+    clusters : each tested row's group, if the rows of one may err together
     """
 
     weights: Array
@@ -53,6 +55,7 @@ class Design:
     n_blanks: float
     novelty: Array
     trusts_model: bool
+    clusters: Array | None = None
 
     @property
     def n_scored(self) -> int:
@@ -68,7 +71,27 @@ class Design:
             is_chosen=self.is_chosen[tested],
             n_blanks=self.n_blanks * blanks.mean(),
             novelty=self.novelty[blanks] if self.novelty.any() else self.novelty,
+            clusters=None if self.clusters is None else self.clusters[tested],
         )
+
+    def effect(self, residuals: Array) -> float:
+        """The factor by which clusters raise the variance of the residuals' mean (Kish, 1965).
+
+        It includes Student's allowance for a variance that is judged from few of them.
+        """
+        if self.clusters is None:
+            return 1.0
+        is_counted = self.weights > 0
+        weights, residuals = self.weights[is_counted], residuals[is_counted]
+        _, ids = np.unique(self.clusters[is_counted].astype(str), return_inverse=True)
+        deviations = weights * (residuals - np.average(residuals, weights=weights))
+        sums, sizes = np.bincount(ids, deviations), np.bincount(ids, weights)
+        freedom = effective_size(len(sizes), sizes) - 1
+        if freedom < _FEWEST_FREE_CLUSTERS:  # then each is no better than one row
+            return len(residuals) / (freedom + 1)
+        ratio = (sums @ sums) / (deviations @ deviations + 1e-300) * (freedom + 1) / freedom
+        allowance = (stdtrit(freedom, 0.975) / ndtri(0.975)) ** 2
+        return float(min(max(ratio, 1) * allowance, len(residuals) / (freedom + 1)))
 
 
 @dataclass(frozen=True)
@@ -179,7 +202,7 @@ class Evidence:
         weights, residuals = self.design.weights, self.observed - self.expected
         if not weights.any():
             return 0.0, 0.0, self.most**2 / 4
-        n_random = effective_size(len(residuals), weights)
+        n_random = effective_size(len(residuals), weights) / self.design.effect(residuals)
         observed_variance = float(np.average(residuals**2, weights=weights))
         bias = float(np.average(residuals, weights=weights))
         return n_random, bias, max(observed_variance, model_variance) / n_random

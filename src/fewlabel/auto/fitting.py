@@ -49,6 +49,7 @@ class Fit:
     model : the part that predicts, which a model file holds
     predictions : the class probabilities or numbers of the prepared rows
     novelty : each one's chance of being of no labeled class
+    on_table : the steps whose values for the whole table depend on its labels
     """
 
     prepared: Prepared
@@ -60,6 +61,7 @@ class Fit:
     model: Model
     predictions: Array
     novelty: Array
+    on_table: dict[str, Array]
 
     @classmethod
     def of(
@@ -80,17 +82,19 @@ class Fit:
         steps: list[Step] = []
         n_levels = prepared.parsed.indicators.shape[1]
         held_out, final_scores = [], []
+        on_table: dict[str, Array] = {}
         for number, member in enumerate(members, start=1):
             X = prepared.views[member.view]
             fitted = member.fit(X, labels)
             steps += member.steps(fitted)
+            on_table |= fitted.on_table
             held_out.append(validation.held_out(member, fitted, X, labels))
             final_scores.append(fitted.on_rows(X, prepared.views.n_jobs, n_levels))
             progress(_("Trying the methods"), number / len(members))
 
-        is_one_pool = splitting.groups is None and splitting.times is None
+        is_one_pool = validation.clusters is None and splitting.times is None
         novelty = Novelty.none(prepared)
-        if len(labels.classes) > 1 and is_one_pool:
+        if len(labels.classes) > 1 and is_one_pool and prepared.sequence_views is None:
             novelty = Novelty.of(prepared, labels)
             steps += [*novelty.steps, remoteness_step(prepared, len(labels.classes))]
 
@@ -109,6 +113,7 @@ class Fit:
             is_single_method=estimator is not None,
             n_blanks=n_blanks,
             novelty=novelty.values[sample],
+            clusters=validation.clusters,
             trusts_model=estimator is None and is_one_pool,
         )
 
@@ -136,6 +141,7 @@ class Fit:
             model,
             predictions,
             novelty.values,
+            on_table,
         )
 
     @property

@@ -71,8 +71,6 @@ def freeze(fitted: BaseEstimator, floor: float) -> list[Operation]:
 
 
 def _logits(fitted: BaseEstimator) -> Linear | Quadratic:
-    if isinstance(fitted, MultinomialNB):
-        return Linear(np.ascontiguousarray(fitted.feature_log_prob_.T), fitted.component_offsets_)
     if isinstance(fitted, GaussianNB | QuadraticDiscriminantAnalysis):
         if isinstance(fitted, GaussianNB):
             whitenings = np.array([np.diag(variances**-0.5) for variances in fitted.var_])
@@ -80,6 +78,13 @@ def _logits(fitted: BaseEstimator) -> Linear | Quadratic:
             whitenings = fitted.whitening_
         offsets = fitted.component_offsets_ + np.linalg.slogdet(whitenings)[1]
         return Quadratic(fitted.means_, whitenings, offsets)
+    return linear_scores(fitted)
+
+
+def linear_scores(fitted: BaseEstimator) -> Linear:
+    """The logits of a classifier in which they are linear."""
+    if isinstance(fitted, MultinomialNB):
+        return Linear(np.ascontiguousarray(fitted.feature_log_prob_.T), fitted.component_offsets_)
     coef, intercept = fitted.coef_, np.broadcast_to(fitted.intercept_, len(fitted.coef_))
     if len(coef) == 1:  # the log odds of the second class
         coef, intercept = np.vstack([0 * coef, coef]), np.r_[0, intercept]

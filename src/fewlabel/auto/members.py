@@ -1,8 +1,8 @@
 """The kinds of method that can take part in the blend."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -17,10 +17,14 @@ from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.model import Step, in_batches
 from fewlabel.auto.operations import Linear, LogProbability, Operation
 from fewlabel.auto.relevance import Relevance
-from fewlabel.core import Array, Matrix, blank_aware, fit_weighted
+from fewlabel.core import Array, Matrix, blank_aware, fit_weighted, logistic_regression
 from fewlabel.folds import Fold, out_of_fold
 
+NEARLY_LINEAR = 0.02
+"""The decay of a kernel so wide that it is almost a linear model."""
+
 _FOREST_FLOOR = 0.02
+_LOGISTIC_C, _LOGISTIC_TOLERANCE = 20.0, 1e-3  # for rows of length about one
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,14 @@ class FittedMember:
     left_out : the score of each labeled row without its own label, where fitting gives that
     steps, scores : in place of operations, for a member that reads several views: its steps in
         the model, and its scores for the prepared rows
+    on_table : what some of those steps give for the whole table, where its labels inform that
     """
 
     operations: Sequence[Operation] = ()
     left_out: Array | None = None
     steps: Sequence[Step] = ()
     scores: Array | None = None
+    on_table: Mapping[str, Array] = field(default_factory=dict)
 
     def __call__(self, X: Matrix) -> Array:
         for operation in self.operations:
@@ -169,6 +175,18 @@ class EstimatorMember(Member):
         return blank_aware(self.estimator)
 
 
+def linear_member(
+    id: str, view: str, labels: LabelSet, *, prior: float, labels_only: bool = True
+) -> Member:
+    """For rows of length about one. Unlike a kernel, it keeps the rare terms of many labels."""
+    if labels.task.name == "classification":
+        model = logistic_regression(C=_LOGISTIC_C, tol=_LOGISTIC_TOLERANCE)
+        return EstimatorMember(
+            id=id, view=view, labels_only=labels_only, prior=prior, estimator=model
+        )
+    return KernelMember(id=id, view=view, labels_only=labels_only, prior=prior, decay=NEARLY_LINEAR)
+
+
 @dataclass(frozen=True, kw_only=True)
 class MixtureMember(EstimatorMember):
     """A generative classifier, whose EM holds the blank rows to the shares of the random labels.
@@ -223,6 +241,7 @@ class WidenedMember(Member):
             left_out=None if fitted.left_out is None else widen(fitted.left_out),
             steps=[*self.inner.steps(fitted), Step(self.id, widen, (self.inner.id,))],
             scores=widen(fitted.on_rows(X)),
+            on_table=fitted.on_table,
         )
 
     def score_fold(self, X: Matrix, labels: LabelSet, fold: Fold) -> Array:

@@ -1,8 +1,9 @@
 """A fitted blend, from raw cells to predictions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,16 +13,19 @@ from scipy import sparse
 
 from fewlabel.auto.blend import Blend
 from fewlabel.auto.operations import Operation
+from fewlabel.auto.sequence_operations import SequenceOperation
 from fewlabel.core import Array, Data, Matrix
 from fewlabel.features import Encoding, Parsed, Scaler
 from fewlabel.features.embeddings import Advance, ImageEmbedding, TextEmbedding
 from fewlabel.features.encoders import AUTO
+from fewlabel.features.sequences import Sequences
 from fewlabel.features.unreadable import Unreadable
 
 NOVELTY, REMOTENESS = "novelty", "remoteness"
 """The steps for a row's chance of being of no labeled class, and its distance from the table."""
 NOVEL_FROM = 0.5
 
+_STEP_COLUMN = "<step> "  # begins the name of a column that carries a step's values with the rows
 _BATCH_ROWS, _BATCH_CELLS = 2_048, 2_000_000
 _EMBEDDED_ROWS = 16_384
 _BATCHES_PER_THREAD = 2  # fewer do not pay for starting it
@@ -61,7 +65,12 @@ def inputs_of(encoding: Encoding | None, X: Data) -> dict[str, Any]:
     if encoding is None:
         return {"parsed": Parsed.of_words(sparse.csr_array(X))}
     cells = encoding.select(X)
-    return {"cells": cells, "parsed": encoding.parse(cells)}
+    carried = {
+        name.removeprefix(_STEP_COLUMN): X[name].to_numpy()
+        for name in (X.columns if encoding.sequence else ())
+        if name.startswith(_STEP_COLUMN)
+    }
+    return {"cells": cells, "parsed": encoding.parse(cells), **carried}
 
 
 @dataclass(frozen=True)
@@ -96,9 +105,33 @@ class Model:
 
     def predict(self, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
         """Class probabilities or numbers."""
+        X = self.in_sequences(X, n_jobs)
         return self._in_batches(
             lambda rows: self.predict_inputs(inputs_of(self.encoding, rows)), X, n_jobs
         )
+
+    def in_sequences(
+        self, X: Data, n_jobs: int | None, known: Mapping[str, Array] | None = None
+    ) -> Data:
+        """A table with columns for what its rows learn from their neighbors in sequence.
+
+        Any part of the result can then be predicted alone. ``known`` steps are not computed.
+        """
+        if self.encoding is None or self.encoding.sequence is None:
+            return X
+        sequences = None
+        for step in self.steps:
+            column = _STEP_COLUMN + step.name
+            if not isinstance(step.operation, SequenceOperation) or column in X.columns:
+                continue
+            values = (known or {}).get(step.name)
+            if values is None:
+                names = self.encoding.select(X)[self.encoding.sequence.name]
+                sequences = sequences or Sequences.of(names)
+                source = self._in_batches(partial(self.view, step.sources[0]), X, n_jobs)
+                values = step.operation(source, sequences)
+            X = X.with_columns(pl.Series(column, values))
+        return X
 
     def measure(self, name: str, X: "pl.DataFrame | Matrix", n_jobs: int | None = None) -> Array:
         """Each row's `NOVELTY` or `REMOTENESS`, which is zero if the model has no such step."""

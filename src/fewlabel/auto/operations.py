@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
 from scipy.stats import rankdata
+from sklearn.preprocessing import normalize
 
 from fewlabel.core import Array, Matrix
 from fewlabel.features import Parsed
@@ -21,6 +22,7 @@ from fewlabel.generative.discriminant import squared_mahalanobis
 Operation: TypeAlias = Callable[..., Matrix]
 
 _N_KNOTS = 33
+_LEVEL_WEIGHT = 0.35  # about that of one term of a name or a short text
 _FOREST_BLOCK = 512  # rows whose walk through the trees fits the processor's cache
 
 
@@ -30,6 +32,23 @@ class Words:
 
     def __call__(self, parsed: Parsed) -> Matrix:
         return parsed.words
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """The block of name columns of the parsed cells."""
+
+    def __call__(self, parsed: Parsed) -> Matrix:
+        return parsed.spellings
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that a row has or lacks: its levels, spellings and words, as a row of length one."""
+
+    def __call__(self, parsed: Parsed) -> Matrix:
+        levels = _LEVEL_WEIGHT * sparse.csr_array(parsed.indicators, dtype=float)
+        return normalize(sparse.hstack([levels, parsed.spellings, parsed.words], format="csr"))
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from scipy import sparse
 from fewlabel.auto.duplicates import Duplicates
 from fewlabel.auto.model import inputs_of
 from fewlabel.auto.pretrained import IMAGE_VECTORS, TEXT_VECTORS, Pretrained
+from fewlabel.auto.sequence_views import SequenceViews
 from fewlabel.auto.views import Views
 from fewlabel.core import Array, Matrix
 from fewlabel.errors import Notice
 from fewlabel.features import Encoding, Parsed
-from fewlabel.features.columns import IgnoredColumn
+from fewlabel.features.columns import IgnoredColumn, NameColumn
 from fewlabel.features.encoder import decide_encoding
 from fewlabel.features.encoders import Encoder
 from fewlabel.features.profile import Profile
@@ -32,6 +33,7 @@ EMBEDDING_COMPONENTS = 100
 _FEWEST_TOPICS, _TOPICS_PER_CLASS = 15, 2
 _MANY_NUMBERS = 100
 _WORD_WEIGHT = 4.0  # a text or a vector has length one, and must count for more than one column
+_SPELLING_WEIGHT = 2.0
 
 
 def no_progress(stage: str, share: float) -> None:
@@ -60,6 +62,7 @@ class Prepared:
     rows : their positions in the whole table; none has an image that cannot be read
     encoding : the decisions about the columns; None for a sparse matrix
     annotations : the columns that were left out for being filled only where the label is
+    sequence_views : None unless a column says how the rows lie in sequences
     """
 
     rows: Array
@@ -68,6 +71,7 @@ class Prepared:
     views: Views
     notices: list[Notice]
     pretrained: Pretrained
+    sequence_views: SequenceViews | None
 
     @classmethod
     def of(
@@ -81,6 +85,7 @@ class Prepared:
         """Read the given rows, or all."""
         progress(_("Reading the columns"), 0)
         rows = np.arange(table.shape[0]) if rows is None else rows
+        whole_table = table
         if len(rows) < table.shape[0]:
             table = table[rows]
         encoding, notices = _decide_columns(table, options, annotations)
@@ -93,7 +98,10 @@ class Prepared:
         embedded = pretrained.views(inputs, options.n_jobs, progress)
         views = Views(inputs, options.seed, options.n_jobs, embedded)
         progress(_("Relating the rows"), 0)
-        return cls(rows, encoding, annotations, views, notices, pretrained)
+        sequence_views = None
+        if encoding and encoding.sequence:
+            sequence_views = SequenceViews(views, encoding, whole_table, rows)
+        return cls(rows, encoding, annotations, views, notices, pretrained, sequence_views)
 
     @property
     def parsed(self) -> Parsed:
@@ -116,6 +124,17 @@ class Prepared:
     @property
     def has_words(self) -> bool:
         return bool(self.parsed.words.shape[1])
+
+    @property
+    def has_spellings(self) -> bool:
+        return bool(self.parsed.spellings.shape[1])
+
+    @property
+    def has_only_names(self) -> bool:
+        if self.encoding is None or not self.has_spellings:
+            return False
+        others = set(self.encoding.used) - {c.name for c in self.encoding.of_kind(NameColumn)}
+        return all(self.roles[name] == "sequence" for name in others)
 
     @property
     def has_embedding(self) -> bool:
@@ -181,6 +200,8 @@ class Prepared:
         blocks = {}
         if self.has_columns:
             blocks[self.views.scaled("arcsinh")] = 1.0
+        if self.has_spellings:
+            blocks[self.views.spellings()] = _SPELLING_WEIGHT
         if self.has_words and not self.text_encoder:
             blocks[self.views.words()] = _WORD_WEIGHT
         if self.has_embedding:
@@ -192,6 +213,8 @@ class Prepared:
     def coordinates(self, n_classes: int) -> str:
         """A few dense dimensions in which near rows are alike."""
         views, blocks = self.views, []
+        if self.has_only_names:
+            return views.unit_length(views.topics(views.spellings()))
         if self.has_columns:
             scaled = self.natural_scale() if self.are_measurements else views.scaled("arcsinh")
             blocks.append(views.components(scaled))

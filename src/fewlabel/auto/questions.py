@@ -203,7 +203,7 @@ def _spread_out(points: Array, n: int, weights: Array, seed: int) -> Array:
     projection = points @ np.random.default_rng(0).random(points.shape[1])
     n_centers = min(n, len(np.unique(projection.round(_SAME_POINT_DECIMALS))))
     kmeans = KMeans(n_centers, n_init=1, random_state=seed).fit(points, sample_weight=weights)
-    distances = kmeans.transform(points)
+    distances = kmeans.set_output(transform="default").transform(points)
     chosen = []
     for to_center in islice(cycle(distances.T), n):
         nearest = to_center.argmin()

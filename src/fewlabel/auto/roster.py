@@ -16,6 +16,7 @@ from fewlabel.auto.guided import GuidedMember
 from fewlabel.auto.hints import Hints
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import (
+    NEARLY_LINEAR,
     EstimatorMember,
     ForestMember,
     KernelMember,
@@ -23,12 +24,14 @@ from fewlabel.auto.members import (
     MixtureMember,
     RelevanceMember,
     WidenedMember,
+    linear_member,
 )
 from fewlabel.auto.novelty import diffusion_view
 from fewlabel.auto.prepared import Prepared
 from fewlabel.auto.pretrained import TEXT_VECTORS
 from fewlabel.auto.propagation import PropagationMember
 from fewlabel.auto.relevance import relevance_by_correlation, relevance_by_evidence
+from fewlabel.auto.sequence_members import sequence_members
 from fewlabel.core import Array, LabeledOnly, uses_blanks
 from fewlabel.errors import InputError
 from fewlabel.generative import (
@@ -40,7 +43,6 @@ from fewlabel.generative.gaussian import GaussianClassifier
 from fewlabel.graph.base import GraphEstimator
 from fewlabel.messages import Message
 
-_NEARLY_LINEAR = 0.02  # a kernel this wide is almost a linear model
 _WIDEST_MANHATTAN = 100  # columns; that distance gets no help from fast matrix products
 _FEW_TEXTS = 5_000  # with more, EM settles in fewer steps
 _N_TREES = 80
@@ -126,8 +128,10 @@ class _MemberBuilder:
     def for_all_blocks(self) -> list[Member]:
         """The members for each block of features. Their views are computed on the first call."""
         prepared, members = self.prepared, []
-        if prepared.has_columns:
+        if prepared.has_columns and not prepared.has_only_names:
             members += self.for_columns()
+        if prepared.has_spellings:
+            members += self.for_names()
         if prepared.has_words:
             members += self.for_words()
         if prepared.has_embedding:
@@ -135,7 +139,7 @@ class _MemberBuilder:
         n_blocks = prepared.has_columns + (prepared.has_words and not prepared.text_encoder)
         if n_blocks + prepared.has_embedding > 1:
             members += self.for_columns_and_words()
-        return members
+        return members + sequence_members(prepared, self.labels)
 
     def guided(self, hints: Hints) -> Member:
         prepared, views = self.prepared, self.prepared.views
@@ -229,6 +233,15 @@ class _MemberBuilder:
         )
         return [*members, laplace]
 
+    def for_names(self) -> list[Member]:
+        spellings, features = self.prepared.views.spellings(), self.prepared.features()
+        return [
+            linear_member("linear_on_spellings", spellings, self.labels, prior=1.5),
+            KernelMember(
+                id="kernel_on_columns_and_spellings", view=features, labels_only=True, decay=0.3
+            ),
+        ]
+
     def for_words(self) -> list[Member]:
         words, topics = self.prepared.views.words(), self.prepared.topics(self.n_classes)
         members: list[Member] = [
@@ -319,7 +332,7 @@ class _MemberBuilder:
                 id="linear_on_columns_and_words",
                 view=features,
                 labels_only=True,
-                decay=_NEARLY_LINEAR,
+                decay=NEARLY_LINEAR,
             ),
             KernelMember(id="kernel_on_columns_and_topics", view=coordinates, decay=0.5, prior=2),
         ]
@@ -327,7 +340,7 @@ class _MemberBuilder:
     def _linear_model(self, prior: float) -> Member:
         view = self.prepared.views.scaled("arcsinh")
         return KernelMember(
-            id="linear_model", view=view, labels_only=True, prior=prior, decay=_NEARLY_LINEAR
+            id="linear_model", view=view, labels_only=True, prior=prior, decay=NEARLY_LINEAR
         )
 
     def _forest(self, prior: float) -> Member:

@@ -11,6 +11,7 @@ from sklearn.model_selection import BaseCrossValidator, TimeSeriesSplit
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.members import FittedMember, Member
 from fewlabel.auto.prepared import Prepared
+from fewlabel.auto.sequence_folds import Stretches
 from fewlabel.core import Array, Matrix
 from fewlabel.errors import InputError, Notice
 from fewlabel.folds import Fold, labeled_folds, tested_rows
@@ -38,32 +39,41 @@ class Validation:
     ----------
     folds : none where the labels are too few to split
     rows_are_independent : whether leaving out one row at a time is as honest as the folds
+    clusters : each prepared row's group or stretch of a sequence, whose rows may err together
     """
 
     folds: list[Fold]
     rows_are_independent: bool
+    clusters: Array | None = None
     notices: tuple[Notice, ...] = ()
 
     @classmethod
     def of(cls, prepared: Prepared, labels: LabelSet, splitting: Splitting) -> Self:
         n_labels, seed = int(labels.known.sum()), prepared.views.seed
+        groups = None if splitting.groups is None else splitting.groups[prepared.rows]
         if n_labels < _FEWEST_TO_SPLIT:
-            return cls([], rows_are_independent=False)
+            return cls([], rows_are_independent=False, clusters=groups)
         cv = _n_folds(n_labels) if splitting.cv is None else splitting.cv
         if splitting.times is not None:
-            if splitting.groups is not None or not isinstance(cv, int):
+            if groups is not None or not isinstance(cv, int):
                 raise InputError(Message("time_and_groups"))
             folds = _time_folds(labels.values, splitting.times[prepared.rows], cv)
             return cls(folds, rows_are_independent=False)
-        groups = None if splitting.groups is None else splitting.groups[prepared.rows]
-        if groups is not None and len(set(groups[labels.known].tolist())) == 1:
-            notice = Notice("one_group", Message("one_group"))
-            return cls([], rows_are_independent=False, notices=(notice,))
-        is_default = groups is None and splitting.cv is None
+        stretches = _stretches(prepared, labels) if groups is None else None
+        clusters = stretches.ids[prepared.rows] if stretches else groups
+        if clusters is not None and len(set(clusters[labels.known].tolist())) == 1:
+            notice = Notice(
+                "one_group", Message("one_sequence") if stretches else Message("one_group")
+            )
+            return cls([], rows_are_independent=False, clusters=clusters, notices=(notice,))
+
+        is_default, together = clusters is None and splitting.cv is None, clusters
         if is_default and prepared.duplicates.flatter_the_estimate(labels.known):
-            groups = prepared.duplicates.ids
-        folds = labeled_folds(cv, labels.values, labels.values, groups, seed)
-        return cls(folds, rows_are_independent=is_default and groups is None)
+            together = prepared.duplicates.ids
+        folds = labeled_folds(cv, labels.values, labels.values, together, seed)
+        if stretches:
+            folds = [stretches.with_margins(fold, prepared.rows, labels.known) for fold in folds]
+        return cls(folds, rows_are_independent=is_default and together is None, clusters=clusters)
 
     @property
     def tested(self) -> Array:
@@ -99,6 +109,15 @@ class Validation:
             kept = np.argsort(draws[train])[: ceil(share * len(train))]
             merged.append((train[kept], tested_rows(folds)))
         return merged
+
+
+def _stretches(prepared: Prepared, labels: LabelSet) -> Stretches | None:
+    if prepared.sequence_views is None:
+        return None
+    sequences = prepared.sequence_views.sequences
+    known = np.zeros(len(sequences.order), dtype=bool)
+    known[prepared.rows] = labels.known
+    return Stretches.of(sequences, known)
 
 
 def _score_folds(member: Member, X: Matrix, labels: LabelSet, folds: list[Fold]) -> Array:

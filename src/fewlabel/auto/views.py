@@ -17,6 +17,7 @@ from fewlabel.auto.operations import (
     Joined,
     Linear,
     Operation,
+    Spellings,
     UnitLength,
     Vectors,
     Words,
@@ -89,6 +90,9 @@ class Views:
 
     def words(self) -> str:
         return self.derive("words", Words, "parsed")
+
+    def spellings(self) -> str:
+        return self.derive("spellings", Spellings, "parsed")
 
     def vectors(self) -> str:
         return self.derive("vectors", Vectors, "parsed")
@@ -184,8 +188,10 @@ class Views:
 
     def balanced(self, *sources: str) -> str:
         """Dense views side by side, each with the same total variance."""
-        if len(sources) == 1:
-            return sources[0]
+        return sources[0] if len(sources) == 1 else self.unit_variance(*sources)
+
+    def unit_variance(self, *sources: str) -> str:
+        """Dense views side by side, each with a total variance of one."""
 
         def fit() -> Joined:
             variances = np.array([self[source].var(axis=0).sum() for source in sources])

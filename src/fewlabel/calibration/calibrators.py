@@ -6,10 +6,9 @@ from typing import Protocol, Self
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
 
 from fewlabel.calibration.temperature import fit_sharpness
-from fewlabel.core import Array
+from fewlabel.core import Array, logistic_regression
 from fewlabel.errors import unknown
 from fewlabel.messages import N_
 
@@ -34,7 +33,7 @@ class Sigmoid:
         center = np.average(scores, weights=weights)
         scale = np.sqrt(np.average((scores - center) ** 2, weights=weights)) or 1.0
         # A soft target is one positive and one negative row that share its weight.
-        model = LogisticRegression(C=1e6, tol=1e-10, solver="newton-cholesky").fit(
+        model = logistic_regression(C=1e6, tol=1e-10, solver="newton-cholesky").fit(
             np.tile((scores - center) / scale, 2)[:, None],
             np.repeat([1, 0], len(scores)),
             np.r_[weights * targets, weights * (1 - targets)],

@@ -21,7 +21,7 @@ from fewlabel.core import (
     fit_weighted,
     take_rows,
 )
-from fewlabel.core.base import row_weights
+from fewlabel.core.base import label_distributions, row_weights
 from fewlabel.core.blanks import as_vector, find_blanks, read_labels_among
 from fewlabel.folds import class_scores, labeled_folds, out_of_fold, teachable, tested_rows
 
@@ -115,7 +115,7 @@ class CalibratedClassifierCV(MetaEstimatorMixin, SemiSupervisedClassifier):  # t
         )
         self.method_ = self.calibrator_.method
         self._describe_input_like(self.estimator_)
-        self._set_transduction(labels, self.predict_proba(X))
+        self._set_transduction(labels, label_distributions(self, X, labels))
         return self
 
     def predict_proba(self, X: Data) -> Array:

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import Tags, get_tags
@@ -23,8 +22,10 @@ from fewlabel.core import (
     SemiSupervisedClassifier,
     blank_aware,
     fit_weighted,
+    logistic_regression,
     take_rows,
 )
+from fewlabel.core.adapters import inner_has
 from fewlabel.core.base import row_weights
 from fewlabel.core.blanks import read_labels_among
 from fewlabel.errors import InputError, unknown
@@ -42,7 +43,7 @@ class _ThresholdClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # typ
         """The code of the positive class, and the threshold."""
 
     def _inner(self) -> BaseEstimator:
-        return LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
+        return logistic_regression() if self.estimator is None else self.estimator
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit the classifier, unless it is frozen, and settle the threshold."""
@@ -70,7 +71,7 @@ class _ThresholdClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # typ
         codes = np.where(response >= self._threshold, self._positive, 1 - self._positive)
         return np.asarray(self.classes_[codes])
 
-    @available_if(lambda self: hasattr(self._inner(), "predict_proba"))  # type: ignore[untyped-decorator]
+    @available_if(inner_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Array:
         """The classifier's probabilities, which the threshold does not change."""
         check_is_fitted(self, "estimator_")
@@ -83,7 +84,7 @@ class _ThresholdClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # typ
 
     def _response(self, scores: Array, positive: int) -> Array:
         """From `class_scores`: the positive class's probability, or its decision score."""
-        if hasattr(self._inner(), "predict_proba"):
+        if hasattr(self, "predict_proba"):
             return np.asarray(np.exp(scores[:, positive]).round(12))
         return np.asarray(scores[:, positive] - scores[:, 1 - positive])
 
@@ -137,7 +138,7 @@ class FixedThresholdClassifier(_ThresholdClassifier):
         self.missing_label = missing_label
 
     def _choose(self, X: Data, labels: Labels, weights: Array | None) -> tuple[int, float]:
-        usual = 0.5 if hasattr(self._inner(), "predict_proba") else 0.0
+        usual = 0.5 if hasattr(self, "predict_proba") else 0.0
         threshold = usual if self.threshold == "auto" else float(self.threshold)
         return self._code_of(self.pos_label), threshold
 

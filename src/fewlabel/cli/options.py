@@ -142,6 +142,10 @@ class Learning(Group):
     time: Annotated[
         str | None, option("--time", "COL", "Test on rows later than those trained on.")
     ] = None
+    sequence: Annotated[
+        str | None,
+        option("--sequence", "COL", "Rows that share its value are one sequence, in file order."),
+    ] = None
     max_unlabeled: Annotated[
         int | None, option("--max-unlabeled", "N", "Learn from at most this many blank rows.")
     ] = None

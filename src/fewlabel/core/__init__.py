@@ -1,6 +1,12 @@
 """Blanks, class shares, convergence and the base estimators."""
 
-from fewlabel.core.adapters import LabeledOnly, blank_aware, fit_weighted, uses_blanks
+from fewlabel.core.adapters import (
+    LabeledOnly,
+    blank_aware,
+    fit_weighted,
+    logistic_regression,
+    uses_blanks,
+)
 from fewlabel.core.base import (
     BlankAwareClassifier,
     BlankAwareRegressor,
@@ -28,6 +34,7 @@ __all__ = [
     "estimate_shares",
     "fit_weighted",
     "is_missing",
+    "logistic_regression",
     "n_rows",
     "read_labels",
     "read_targets",

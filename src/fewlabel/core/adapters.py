@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
-from sklearn import semi_supervised
+from sklearn import config_context, semi_supervised
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_regressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
@@ -31,8 +31,15 @@ _MINUS_ONE_IS_BLANK = (
 )
 
 
-def _inner_has(method: str) -> Callable[["LabeledOnly"], bool]:
-    return lambda self: hasattr(self._inner(), method)
+def inner_has(method: str) -> Callable[[Any], bool]:
+    """For ``available_if``, in a wrapper. Some estimators gain a method only as they are fitted."""
+    return lambda self: hasattr(vars(self).get("estimator_", self._inner()), method)
+
+
+def logistic_regression(C: float = 1.0, **options: Any) -> LogisticRegression:
+    """With the penalty ``1 / C``, which scikit-learn 1.10 calls ``alpha``."""
+    model = LogisticRegression(max_iter=1000, **options)
+    return model.set_params(**({"alpha": 1 / C} if "alpha" in model.get_params() else {"C": C}))
 
 
 class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
@@ -60,12 +67,14 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
     ['low', 'high']
     """
 
+    __metadata_request__fit = {"sample_weight": True}  # noqa: RUF012
+
     def __init__(self, estimator: BaseEstimator = None, *, missing_label: object = "auto") -> None:
         self.estimator = estimator
         self.missing_label = missing_label
 
     def _inner(self) -> BaseEstimator:
-        return LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
+        return logistic_regression() if self.estimator is None else self.estimator
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit a copy of the estimator on the rows that have a label."""
@@ -89,13 +98,13 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
         check_is_fitted(self)
         return np.asarray(self.estimator_.predict(X))
 
-    @available_if(_inner_has("predict_proba"))  # type: ignore[untyped-decorator]
+    @available_if(inner_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Array:
         """The estimator's probabilities."""
         check_is_fitted(self)
         return np.asarray(self.estimator_.predict_proba(X))
 
-    @available_if(_inner_has("decision_function"))  # type: ignore[untyped-decorator]
+    @available_if(inner_has("decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Array:
         """The estimator's decision scores."""
         check_is_fitted(self)
@@ -139,7 +148,10 @@ def fit_weighted(
     estimator: BaseEstimator, X: Data, y: Array, weights: Array | None
 ) -> BaseEstimator:
     """Fit an estimator or a pipeline, with row weights if there are any."""
-    return estimator.fit(X, y, **({} if weights is None else {_weight_option(estimator): weights}))
+    if weights is None:
+        return estimator.fit(X, y)
+    with config_context(enable_metadata_routing=False):  # the weights have been asked for already
+        return estimator.fit(X, y, **{_weight_option(estimator): weights})
 
 
 def _weight_option(estimator: BaseEstimator) -> str:

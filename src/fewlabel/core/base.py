@@ -80,14 +80,25 @@ def reweighted(probabilities: Array, factors: Array) -> Array:
     return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))
 
 
-def score_classes(estimator: BaseEstimator, X: Data, y: Data, sample_weight: Data) -> float:
-    """The accuracy of a fitted classifier on the rows of ``y`` that are not blank."""
+def label_distributions(fitted: BaseEstimator, X: Data, labels: Labels) -> Array:
+    """Each given label with probability one, and the classifier's probabilities elsewhere."""
+    distributions = labels.one_hot()
+    if not labels.known.all():
+        distributions[~labels.known] = fitted.predict_proba(take_rows(X, ~labels.known))
+    return distributions
+
+
+def score_classes(
+    estimator: BaseEstimator, X: Data, y: Data, sample_weight: Data, predicted: Array | None = None
+) -> float:
+    """The accuracy of a fitted classifier, or of its ``predicted`` classes, where ``y`` has one."""
     check_is_fitted(estimator)
     y = as_vector(y)
     known = ~find_blanks(y, blank_marker(estimator), estimator.classes_)
     if not known.any():
         raise InputError(Message("nothing_to_score"))
-    right = estimator.predict(take_rows(X, known)).astype(object) == y[known].astype(object)
+    guesses = estimator.predict(take_rows(X, known)) if predicted is None else predicted[known]
+    right = guesses.astype(object) == y[known].astype(object)
     return float(np.average(right, weights=row_weights(sample_weight, len(y))[known]))
 
 

@@ -63,6 +63,12 @@ def as_vector(y: Data) -> Array:
     return vector if vector.ndim == 1 else np.asarray(column_or_1d(vector, warn=True))
 
 
+def has_one_output(y: Data) -> bool:
+    """Whether ``y`` is given, and is one label a row, so that it could have blanks."""
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y, dtype=object).shape
+    return len(shape) == 1 or tuple(shape[1:]) == (1,)
+
+
 def is_missing(y: Array) -> Array:
     """Which entries are None, NaN, NA or a string of nothing but white space."""
     if y.dtype.kind == "f":

@@ -42,3 +42,9 @@ def take_columns(X: Data, columns: Sequence[int] | Sequence[str] | int | str) ->
     if isinstance(frame, nw.DataFrame):
         return frame[:, columns].to_native()  # type: ignore[index]
     return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, columns]  # type: ignore[index]
+
+
+def fingerprints(X: Matrix) -> Array:
+    """A random sum of each row. BLAS would round it by the row's place in the matrix."""
+    weights = np.random.default_rng(0).random(X.shape[1])
+    return np.asarray(X @ weights if sparse.issparse(X) else (X * weights).sum(axis=1))

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core import Array, Data, Labels, Seed, SemiSupervisedClassifier, n_rows, take_rows
 from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy, takes_weights
-from fewlabel.core.base import row_weights
+from fewlabel.core.base import label_distributions, row_weights
 from fewlabel.core.blanks import read_labels_among
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
@@ -111,7 +111,7 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
                 codes = np.where(known, codes, votes.argmax(axis=1))
         self.estimator_weights_, self.estimator_errors_ = np.array(alphas), np.array(errors)
         self._describe_input_like(self.estimators_[0])
-        self._set_transduction(labels, self.predict_proba(X))
+        self._set_transduction(labels, label_distributions(self, X, labels))
         return self
 
     def _first_guesses(self, X: Data, labels: Labels, rng: np.random.RandomState) -> Array:

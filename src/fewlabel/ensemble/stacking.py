@@ -7,9 +7,16 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, TransformerMixin, clone
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.base import (
+    BaseEstimator,
+    MetaEstimatorMixin,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    clone,
+)
+from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import BaseCrossValidator
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch, Tags, check_array
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -23,10 +30,11 @@ from fewlabel.core import (
     blank_aware,
     fit_weighted,
     is_missing,
+    logistic_regression,
     take_rows,
 )
 from fewlabel.core.adapters import inherit_input_tags
-from fewlabel.core.base import BlankAware, row_weights
+from fewlabel.core.base import BlankAware, label_distributions, row_weights
 from fewlabel.errors import InputError
 from fewlabel.folds import class_scores, labeled_folds, out_of_fold, tested_rows
 from fewlabel.messages import Message
@@ -37,7 +45,7 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
 
     def __init__(
         self,
-        estimators: Sequence[tuple[str, BaseEstimator]],
+        estimators: Sequence[tuple[str, BaseEstimator] | BaseEstimator],
         final_estimator: BaseEstimator = None,
         *,
         cv: int | BaseCrossValidator | None = 5,
@@ -60,9 +68,16 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
     def _features(self, learner: BaseEstimator, scores: Array) -> Array:
         """What the final estimator sees of one learner's scores."""
 
+    def _pairs(self) -> list[tuple[str, BaseEstimator]]:
+        """The learners with their names. A plain list gets those that ``make_pipeline`` gives."""
+        given = self.estimators if isinstance(self.estimators, list | tuple) else ()
+        if all(isinstance(learner, BaseEstimator) for learner in given):
+            return list(make_pipeline(*given).steps)
+        are_pairs = all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in given)
+        return [(name, learner) for name, learner in given] if are_pairs else []
+
     def _named(self) -> dict[str, BaseEstimator]:
-        pairs = self.estimators if isinstance(self.estimators, list | tuple) else ()
-        return {p[0]: p[1] for p in pairs if isinstance(p, tuple) and p[1] != "drop"}
+        return {name: learner for name, learner in self._pairs() if learner != "drop"}
 
     def _stack(
         self,
@@ -116,8 +131,23 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
 
     def transform(self, X: Data) -> Matrix:
         """The final estimator's input: the learners' predictions side by side."""
+        return self._inputs(X)
+
+    def _inputs(self, X: Data) -> Matrix:
+        """`transform`, which ``set_output`` may turn into a frame, as a matrix."""
         check_is_fitted(self, "final_estimator_")
         return self._joined(self._scores(X), X)
+
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        """The name of each column of `transform`: a learner's, with a class's number."""
+        check_is_fitted(self, "final_estimator_")
+        n_classes = 0 if self._classes is None else len(self._classes)
+        suffixes = range(n_classes) if n_classes > 2 else [""]
+        prefix = type(self).__name__.lower()
+        names = [f"{prefix}_{name}{end}" for name in self.named_estimators_ for end in suffixes]
+        if self.passthrough:
+            names += list(OneToOneFeatureMixin.get_feature_names_out(self, input_features))
+        return np.array(names, dtype=object)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters; if ``deep``, also each learner by name and its own as ``name__key``."""
@@ -130,12 +160,17 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
         """Set parameters. A learner's name replaces that learner."""
         self.estimators = params.pop("estimators", self.estimators)
         if self._named().keys() & params.keys():
-            self.estimators = [(name, params.pop(name, old)) for name, old in self.estimators]
+            self.estimators = [(name, params.pop(name, old)) for name, old in self._pairs()]
         super().set_params(**params)
         return self
 
     def __sklearn_tags__(self) -> Tags:
         return inherit_input_tags(super().__sklearn_tags__(), list(self._named().values()))
+
+
+def _final_has_scores(stack: Stacking) -> bool:
+    final = vars(stack).get("final_estimator_", stack.final_estimator)
+    return final is None or hasattr(final, "decision_function")
 
 
 class StackingClassifier(SemiSupervisedClassifier, Stacking):
@@ -148,7 +183,7 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
 
     Parameters
     ----------
-    estimators : list of (name, estimator)
+    estimators : list of (name, estimator), or of estimators
     final_estimator : estimator, default=None
         None means logistic regression.
     cv : int or splitter, default=5
@@ -169,6 +204,7 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
     Examples
     --------
     >>> from sklearn.datasets import load_iris
+    >>> from sklearn.linear_model import LogisticRegression
     >>> from fewlabel import LabelSpreading
     >>> X, y = load_iris(return_X_y=True)
     >>> stack = StackingClassifier([("linear", LogisticRegression()), ("graph", LabelSpreading())])
@@ -179,9 +215,9 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
     def fit(self, X: Data, y: Data, sample_weight: Data = None, *, groups: Data = None) -> Self:
         """Fit the learners, then the final estimator on their held-out predictions."""
         labels = self._read_labels(X, y)
-        final = LogisticRegression(C=10, max_iter=1000)
+        final = logistic_regression(C=10)
         self._stack(X, labels.settled(), self.classes_, final, sample_weight, groups)
-        self._set_transduction(labels, self.predict_proba(X))
+        self._set_transduction(labels, label_distributions(self, X, labels))
         return self
 
     def _features(self, learner: BaseEstimator, scores: Array) -> Array:
@@ -190,19 +226,15 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
 
     def predict_proba(self, X: Data) -> Array:
         """The final estimator's probabilities, or a softmax of its scores."""
-        inputs = self.transform(X)
+        inputs = self._inputs(X)
         return np.asarray(
             softmax(class_scores(self.final_estimator_, inputs, self.classes_), axis=1)
         )
 
-    @available_if(
-        lambda self: (
-            self.final_estimator is None or hasattr(self.final_estimator, "decision_function")
-        )
-    )  # type: ignore[untyped-decorator]
+    @available_if(_final_has_scores)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Array:
         """The final estimator's decision scores."""
-        inputs = self.transform(X)
+        inputs = self._inputs(X)
         return np.asarray(self.final_estimator_.decision_function(inputs))
 
 
@@ -230,5 +262,5 @@ class StackingRegressor(BlankAwareRegressor, Stacking):
 
     def predict(self, X: Data) -> Array:
         """The final estimator's prediction."""
-        inputs = self.transform(X)
+        inputs = self._inputs(X)
         return np.asarray(self.final_estimator_.predict(inputs))

@@ -1,16 +1,17 @@
 """The one table of methods that can be chosen by name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from scipy import sparse
 from sklearn import ensemble as supervised
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import RidgeCV
 from sklearn.tree import DecisionTreeClassifier
 
 from fewlabel import ensemble, generative, graph, pseudo_label, svm
-from fewlabel.core import Data
+from fewlabel.core import Data, logistic_regression
 from fewlabel.errors import InputError, unknown
 from fewlabel.features import as_frame
 from fewlabel.features.roles import ColumnDetector
@@ -33,13 +34,13 @@ class Method:
         return (self.regressor if task == "regression" else self.classifier) is not None
 
 
-def _logistic(C: float = 1.0) -> BaseEstimator:
-    return LogisticRegression(C=C, max_iter=1000)
-
-
 def _stacked_classifiers() -> BaseEstimator:
     forest = supervised.ExtraTreesClassifier(30, random_state=0)
-    learners = [("linear", _logistic()), ("forest", forest), ("graph", graph.PoissonLearning())]
+    learners = [
+        ("linear", logistic_regression()),
+        ("forest", forest),
+        ("graph", graph.PoissonLearning()),
+    ]
     return ensemble.StackingClassifier(learners, cv=3)
 
 
@@ -55,18 +56,18 @@ METHODS: dict[str, Method] = {
     "self-training": Method(
         N_("logistic regression that learns from its own confident guesses"),
         pseudo_label.SelfTrainingClassifier,
-        text_classifier=lambda: pseudo_label.SelfTrainingClassifier(_logistic(100)),
+        text_classifier=lambda: pseudo_label.SelfTrainingClassifier(logistic_regression(C=100)),
     ),
     "co-training": Method(
         N_("two learners that teach each other"),
         pseudo_label.CoTrainingClassifier,
         pseudo_label.CoTrainingRegressor,
-        lambda: pseudo_label.CoTrainingClassifier(_logistic(100)),
+        lambda: pseudo_label.CoTrainingClassifier(logistic_regression(C=100)),
     ),
     "tri-training": Method(
         N_("three learners, of which any two teach the third"),
-        lambda: pseudo_label.TriTrainingClassifier(_logistic()),
-        text_classifier=lambda: pseudo_label.TriTrainingClassifier(_logistic(100)),
+        lambda: pseudo_label.TriTrainingClassifier(logistic_regression()),
+        text_classifier=lambda: pseudo_label.TriTrainingClassifier(logistic_regression(C=100)),
     ),
     "label-propagation": Method(
         N_("each row is the mean of its neighbors"),
@@ -121,8 +122,8 @@ METHODS: dict[str, Method] = {
     ),
     "logistic": Method(
         N_("logistic regression, on the labels alone"),
-        _logistic,
-        text_classifier=lambda: _logistic(100),
+        logistic_regression,
+        text_classifier=lambda: logistic_regression(C=100),
     ),
     "ridge": Method(N_("ridge regression, on the labels alone"), regressor=RidgeCV),
 }
@@ -155,10 +156,19 @@ def make_method(
             raise InputError(Message("auto_has_no_parameters"))
         return None
     known = estimator.get_params()
-    for key in (params or {}).keys() - known.keys():
+    params = dict(_as_installed(key, value, known) for key, value in (params or {}).items())
+    for key in params.keys() - known.keys():
         raise unknown(N_("parameter"), key, known)
     seeded = {"random_state": seed} if "random_state" in known else {}
-    return estimator.set_params(**(seeded | dict(params or {})))
+    return estimator.set_params(**(seeded | params))
+
+
+def _as_installed(key: str, value: Any, known: Collection[str]) -> tuple[str, Any]:
+    """A logistic regression's ``C`` is ``1 / alpha`` from scikit-learn 1.10."""
+    alpha = key.removesuffix("C") + "alpha"
+    if key.endswith("C") and alpha in known and isinstance(value, int | float) and value:
+        return alpha, 1 / value
+    return key, value
 
 
 def is_all_text(X: Data, roles: Mapping[str, str] | None = None) -> bool:
@@ -169,4 +179,4 @@ def is_all_text(X: Data, roles: Mapping[str, str] | None = None) -> bool:
     columns = ColumnDetector(None, None, keeps_unique=False).detect(
         frame.gather_every(len(frame) // 2_000 + 1), roles or {}
     )
-    return {column.role for column in columns} - {"ignored"} == {"text"}
+    return {column.role for column in columns} - {"ignored", "sequence"} == {"text"}

@@ -9,7 +9,7 @@ from scipy import sparse
 from fewlabel.core import Matrix
 from fewlabel.explanation.surrogate import n_hinges
 from fewlabel.features import Encoding, Parsed
-from fewlabel.features.columns import CategoryColumn, TextColumn
+from fewlabel.features.columns import CategoryColumn, NameColumn, TextColumn
 from fewlabel.features.text import is_readable, is_unspaced, terms
 
 # Two Chinese characters are taken for a word if the rarer is in that pair a fifth of the time.
@@ -38,7 +38,11 @@ class Parts:
         n_each = n_hinges(sum(len(column.features) for column in encoding.numeric))
         sizes = [n_each * len(column.features) for column in encoding.numeric]
         sizes += [len(column.levels) for column in categories]
-        pairs = list(enumerate(np.repeat(np.arange(len(sizes)), sizes).tolist()))
+        owners_of_cells = np.repeat(np.arange(len(sizes)), sizes).tolist()
+        for part, category in enumerate(categories, start=len(encoding.numeric)):
+            if isinstance(category, NameColumn):
+                owners_of_cells += [part] * len(category.vocabulary)
+        pairs, n_of_cells = list(enumerate(owners_of_cells)), len(owners_of_cells)
         words: list[str] = []
         word_terms, n_terms = [], 0
         for column in encoding.of_kind(TextColumn):
@@ -49,12 +53,12 @@ class Parts:
                     rarities = column.idf[np.subtract(own, n_terms)]
                     if np.diff(np.sort(rarities)[-2:]).sum() > _LOOSEST_PAIR:
                         continue
-                pairs += [(sum(sizes) + term, len(sizes) + len(words)) for term in own]
+                pairs += [(n_of_cells + term, len(sizes) + len(words)) for term in own]
                 words.append(word)
                 word_terms.append(positions[word])
             n_terms += len(positions)
         features, parts = np.array(pairs, dtype=int).reshape(-1, 2).T
-        shape = sum(sizes) + n_terms, len(sizes) + len(words)
+        shape = n_of_cells + n_terms, len(sizes) + len(words)
         owners = sparse.csr_array((np.ones(len(pairs)), (features, parts)), shape)
         return cls([c.name for c in (*encoding.numeric, *categories)], words, owners, word_terms)
 

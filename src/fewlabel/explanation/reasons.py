@@ -92,7 +92,7 @@ class Reasons:
     ) -> Self:
         """``sample`` are rows like those that will be explained, or those very rows."""
         assert model.encoding is not None
-        sample = sample.gather_every(len(sample) // _MOST_COPIES + 1)
+        sample = model.in_sequences(sample, n_jobs).gather_every(len(sample) // _MOST_COPIES + 1)
         n_copies = max(len(sample), min(_COPIES_PER_ROW * len(sample), _ENOUGH_COPIES))
         surrogate = Surrogate.fit(model, sample, n_copies, n_jobs)
         return cls(model, surrogate, Parts.of(model.encoding), examples, Wording.current())

@@ -18,7 +18,7 @@ from sklearn.preprocessing import normalize
 from fewlabel.auto.model import Model, in_batches
 from fewlabel.core import Array, Matrix
 from fewlabel.features import Encoding, Parsed, Scaler
-from fewlabel.features.columns import CategoryColumn
+from fewlabel.features.columns import CategoryColumn, NameColumn
 
 _MOST_REMOVED = 0.5  # each copy loses a share of its parts that is drawn up to this
 _KNOTS, _MOST_CURVED = (0.0, 0.5, 1.0), 100  # in standard deviations from the median; columns
@@ -50,8 +50,9 @@ class Surrogate:
 
         predictions = in_batches(predict, np.arange(n_copies), n_jobs, model.encoding.n_levels)
         features = _features(copies["parsed"], scaler)
+        n_terms = copies["parsed"].spellings.shape[1] + copies["parsed"].words.shape[1]
         penalties = np.full(features.shape[1], _PENALTY)
-        penalties[len(penalties) - copies["parsed"].words.shape[1] :] = _WORD_PENALTY
+        penalties[len(penalties) - n_terms :] = _WORD_PENALTY
         return cls(scaler, _fit_additive(features, predictions, penalties))
 
     def weights(self, parsed: Parsed, predictions: Array, codes: Array | None) -> Matrix:
@@ -86,7 +87,12 @@ def _features(parsed: Parsed, scaler: Scaler) -> Matrix:
     knots = np.array(_KNOTS[: n_hinges(deviations.shape[1]) // 2]) + 1e-6
     sides = np.stack([deviations, -deviations], axis=2)
     hinges = np.maximum(sides[..., None] - knots, 0).reshape(len(deviations), -1)
-    blocks = sparse.csr_array(hinges), sparse.csr_array(parsed.indicators), parsed.words
+    blocks = (
+        sparse.csr_array(hinges),
+        sparse.csr_array(parsed.indicators),
+        parsed.spellings,
+        parsed.words,
+    )
     return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
 
@@ -98,15 +104,23 @@ def _damaged(parsed: Parsed, encoding: Encoding, scaler: Scaler) -> Parsed:
     rng = np.random.default_rng(0)
     shares = rng.uniform(0, _MOST_REMOVED, (len(parsed.numbers), 1))
     numbers = np.where(rng.random(parsed.numbers.shape) < shares, scaler.median, parsed.numbers)
-    n_levels = [len(column.levels) for column in encoding.of_kind(CategoryColumn)]
+    categories = encoding.of_kind(CategoryColumn)
+    n_levels = [len(column.levels) for column in categories]
     is_kept = rng.random((len(shares), len(n_levels))) >= shares
     indicators = parsed.indicators & np.repeat(is_kept, n_levels, axis=1)
+    n_terms = [len(c.vocabulary) if isinstance(c, NameColumn) else 0 for c in categories]
+    spellings = parsed.spellings.tocoo(copy=True)
+    spellings.data *= is_kept[
+        spellings.row, np.repeat(np.arange(len(n_terms)), n_terms)[spellings.col]
+    ]
     words = parsed.words.copy()
     if words.nnz:
         words.data *= rng.random(words.nnz) >= np.repeat(shares, np.diff(words.indptr))
         words.eliminate_zeros()
         words = normalize(words)
-    return replace(parsed, numbers=numbers, indicators=indicators, words=words)
+    return replace(
+        parsed, numbers=numbers, indicators=indicators, spellings=spellings.tocsr(), words=words
+    )
 
 
 def _fit_additive(features: Matrix, predictions: Array, penalties: Array) -> Array:

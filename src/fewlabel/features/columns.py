@@ -16,12 +16,15 @@ from fewlabel.errors import InputError
 from fewlabel.features.dates import parse_days
 from fewlabel.features.frame import as_text, clean_text, without_zero_decimals
 from fewlabel.features.images import locate
+from fewlabel.features.names import spelling_terms
 from fewlabel.features.numbers import parse_numbers
 from fewlabel.features.text import count_terms
 from fewlabel.features.vectors import parse_vectors
 from fewlabel.messages import N_, Message
 
-Role: TypeAlias = Literal["number", "category", "date", "text", "vector", "image", "ignored"]
+Role: TypeAlias = Literal[
+    "number", "category", "date", "text", "vector", "image", "sequence", "ignored"
+]
 DATE_PARTS = N_("time"), N_("year cosine"), N_("year sine"), N_("weekend"), N_("hour")
 
 
@@ -84,7 +87,7 @@ class CategoryColumn:
         return [f"{self.name} = {level}" for level in self.levels]
 
     def read(self, cells: pl.Series) -> Array:
-        keys = level_keys(without_zero_decimals(pl.Series(self.levels)))
+        keys = level_keys(without_zero_decimals(pl.Series(self.levels, dtype=pl.String)))
         is_first = keys.is_first_distinct()  # of spellings that a model file may list apart
         texts = as_text(cells).fill_null("")
         spellings = texts.unique()
@@ -93,6 +96,31 @@ class CategoryColumn:
         )
         by_row = texts.replace_strict(spellings, codes, return_dtype=pl.Int64).to_numpy()
         return np.asarray(np.equal.outer(by_row, range(len(keys))))
+
+
+@dataclass(frozen=True)
+class NameColumn(CategoryColumn):
+    """Categories too many to list. The commonest are levels, and all count by their spelling."""
+
+    vocabulary: tuple[str, ...]
+
+    @property
+    def spelling_features(self) -> list[str]:
+        return [f"{self.name}: {term}" for term in self.vocabulary]
+
+    def read_spellings(self, cells: pl.Series) -> Matrix:
+        """The terms that each name has, as a row of length one."""
+        names = levels_of(cells)
+        distinct = names.unique().sort()
+        spellings = normalize(count_terms(distinct, self.vocabulary, spelling_terms))
+        return spellings[names.rank("dense").to_numpy() - 1]
+
+
+def group_codes(cells: pl.Series) -> Array:
+    """A number for each value. A row without one is a group of its own."""
+    levels = levels_of(cells)
+    codes = levels.rank("dense").to_numpy().astype(int)
+    return np.where((levels == "").to_numpy(), -1 - np.arange(len(cells)), codes)
 
 
 def levels_of(cells: pl.Series) -> pl.Series:
@@ -159,6 +187,14 @@ class ImageColumn:
         return np.array(paths, dtype=object)
 
 
+@dataclass(frozen=True)
+class SequenceColumn:
+    """The rows that share its value are one sequence. The value itself is not learned from."""
+
+    role: ClassVar[Role] = "sequence"
+    name: str
+
+
 Column: TypeAlias = (
     IgnoredColumn
     | NumberColumn
@@ -167,6 +203,7 @@ Column: TypeAlias = (
     | TextColumn
     | VectorColumn
     | ImageColumn
+    | SequenceColumn
 )
 _C = TypeVar("_C", bound=Column)
 
@@ -179,6 +216,7 @@ class Parsed:
     ----------
     numbers : array, from number and date columns, in their own units and NaN where missing
     indicators : boolean array, from category columns
+    spellings : sparse array, from all name columns side by side
     words : sparse array, TF-IDF rows of length one from all text columns together
     vectors : array, from all vector columns side by side
     paths : array of shape (n_rows,), the file of each row's image, or ``""``
@@ -186,6 +224,7 @@ class Parsed:
 
     numbers: Array
     indicators: Array
+    spellings: Matrix
     words: Matrix
     vectors: Array
     paths: Array
@@ -193,7 +232,8 @@ class Parsed:
     @classmethod
     def of_words(cls, words: Matrix) -> "Parsed":
         nothing = np.empty((words.shape[0], 0))
-        return cls(nothing, nothing, words, nothing, np.full(len(nothing), "", dtype=object))
+        paths = np.full(len(nothing), "", dtype=object)
+        return cls(nothing, nothing, sparse.csr_array(nothing), words, nothing, paths)
 
     def take(self, rows: slice | Array) -> "Parsed":
         return Parsed(*(block[rows] for block in vars(self).values()))
@@ -215,6 +255,10 @@ class Encoding:
     @property
     def image(self) -> ImageColumn | None:
         return next(iter(self.of_kind(ImageColumn)), None)
+
+    @property
+    def sequence(self) -> SequenceColumn | None:
+        return next(iter(self.of_kind(SequenceColumn)), None)
 
     def with_image(self, image: ImageColumn) -> "Encoding":
         """With the images in another column or folder."""
@@ -255,12 +299,16 @@ class Encoding:
         for column in self.of_kind(CategoryColumn):
             indicators[:, start : start + len(column.levels)] = column.read(cells[column.name])
             start += len(column.levels)
+        spellings = [
+            column.read_spellings(cells[column.name]) for column in self.of_kind(NameColumn)
+        ]
         words = [column.read(cells[column.name]) for column in self.of_kind(TextColumn)]
         vectors = [column.read(cells[column.name]) for column in self.of_kind(VectorColumn)]
         image = self.image
         return Parsed(
             np.hstack([np.empty((n, 0)), *numbers]),
             indicators,
+            sparse.hstack(spellings, format="csr") if spellings else sparse.csr_array((n, 0)),
             normalize(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
             np.hstack([np.empty((n, 0)), *vectors]),
             image.read(cells[image.name]) if image else np.full(n, "", dtype=object),

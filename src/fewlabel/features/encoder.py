@@ -1,11 +1,13 @@
 """The scikit-learn face of this package."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -16,6 +18,7 @@ from fewlabel.features.columns import (
     CategoryColumn,
     Encoding,
     IgnoredColumn,
+    NameColumn,
     TextColumn,
     VectorColumn,
 )
@@ -60,7 +63,7 @@ def decide_encoding(
     """Decide every column's role and spelling, and say what was doubtful."""
     detector = ColumnDetector(decimal, day_first, keeps_unique)
     encoding = Encoding(detector.detect(frame, {plain_name(n): role for n, role in roles.items()}))
-    if not encoding.used:
+    if set(encoding.roles.values()) <= {"ignored", "sequence"}:
         for column in encoding.of_kind(IgnoredColumn):
             if column.reason == IMAGE_PATHS:
                 raise InputError(Message("name_the_images", column=column.name))
@@ -77,7 +80,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Numbers are compressed by ``arcsinh`` and standardized, and a missing one becomes the median.
     Categories are one-hot. A date gives its time, season, weekend and hour. Text becomes TF-IDF,
-    which makes the result sparse. Lists of numbers are centered, and share one scale. Constant
+    and a column of many names also its beginnings and endings; either makes the result sparse.
+    Lists of numbers are centered, and share one scale. Constant
     columns, IDs and row numbers are ignored. Numbers and dates may be text, as people type them.
     New rows reuse every decision.
 
@@ -138,22 +142,29 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         parsed = self.encoding_.parse(read_table(self, X, reset=False))
         dense = np.hstack([self.scaler_(parsed), parsed.vectors])
-        if not parsed.words.shape[1]:
+        if not (parsed.spellings.shape[1] or parsed.words.shape[1]):
             return dense
-        return sparse.hstack([sparse.csr_array(dense), parsed.words], format="csr")
+        joined = sparse.hstack([sparse.csr_array(dense), parsed.spellings, parsed.words], "csr")
+        return joined.toarray() if self._gives_frames() else joined
+
+    def _gives_frames(self) -> bool:
+        """Whether ``set_output`` or ``set_config`` asks for a frame, which cannot be sparse."""
+        own = getattr(self, "_sklearn_output_config", {})
+        return bool(own.get("transform", get_config()["transform_output"]) != "default")
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         """The name of each column of the result."""
         check_is_fitted(self)
         numbers = [name for column in self.encoding_.numeric for name in column.features]
         flags = [f"{numbers[position]} is missing" for position in self.scaler_.flagged]
-        others: list[CategoryColumn | VectorColumn | TextColumn] = [
-            *self.encoding_.of_kind(CategoryColumn),
-            *self.encoding_.of_kind(VectorColumn),
-            *self.encoding_.of_kind(TextColumn),
+        of_kind = self.encoding_.of_kind
+        blocks = [
+            *(column.features for column in of_kind(CategoryColumn)),
+            *(column.features for column in of_kind(VectorColumn)),
+            *(column.spelling_features for column in of_kind(NameColumn)),
+            *(column.features for column in of_kind(TextColumn)),
         ]
-        rest = [name for column in others for name in column.features]
-        return np.array([*numbers, *flags, *rest], dtype=object)
+        return np.array([*numbers, *flags, *chain.from_iterable(blocks)], dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

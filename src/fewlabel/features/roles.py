@@ -15,7 +15,9 @@ from fewlabel.features.columns import (
     DateColumn,
     IgnoredColumn,
     ImageColumn,
+    NameColumn,
     NumberColumn,
+    SequenceColumn,
     TextColumn,
     VectorColumn,
     level_keys,
@@ -24,18 +26,21 @@ from fewlabel.features.columns import (
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import as_text, clean_text
 from fewlabel.features.images import EXTENSIONS
+from fewlabel.features.names import LONGEST_NAME, spelling_terms
 from fewlabel.features.numbers import check_decimal_mark, decimal_evidence, parse_numbers
 from fewlabel.features.text import UNSPACED, learn_vocabulary
 from fewlabel.features.vectors import number_lists, parse_vectors
 from fewlabel.messages import N_, Message
 
-ROLES = ("number", "category", "date", "text", "vector", "image", "ignored")
+ROLES = ("number", "category", "date", "text", "vector", "image", "sequence", "ignored")
 MAX_LEVELS = 100
 IDENTIFIER = N_("an ID or row number")
 IMAGE_PATHS = N_("a list of image files")
 _FEW_TEXTS = 200
 _SAMPLED_VECTORS = 50
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
+_LEFT_OUT = 0.1  # the share of the rows without a level, from which their spelling is read
+_NAME = rf"^[\p{{L}}\p{{M}}'’. -]{{1,{LONGEST_NAME}}}$"
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial)\W*$|^(?:id|unnamed)[\W_])"
     r"|[a-z](?:Id|ID|No|Number)$|[号號]$"
@@ -63,6 +68,8 @@ class ColumnDetector:
                 raise unknown(N_("role"), role, ROLES)
         if len(images := [name for name, role in roles.items() if role == "image"]) > 1:
             raise InputError(Message("several_image_columns", columns=images))
+        if len(sequences := [name for name, role in roles.items() if role == "sequence"]) > 1:
+            raise InputError(Message("several_sequence_columns", columns=sequences))
         roles = {cells.name: "vector" for cells in frame if _vector_width(cells)} | dict(roles)
         typed = [
             cells if _is_typed(cells) or roles.get(cells.name) == "vector" else clean_text(cells)
@@ -77,6 +84,8 @@ class ColumnDetector:
     def _column(self, cells: pl.Series, role: str | None) -> Column:
         if role == "ignored":
             return IgnoredColumn(cells.name, N_("left out on request"))
+        if role == "sequence":
+            return SequenceColumn(cells.name)
         present = (cells.fill_nan(None) if cells.dtype.is_float() else cells).drop_nulls()
         if present.is_empty():
             return IgnoredColumn(cells.name, N_("empty"))
@@ -120,11 +129,8 @@ class ColumnDetector:
             return "date"
         elif _is_prose(as_text(present)):
             return "text"
-        return (
-            "identifier"
-            if len(present) >= 8 and present.n_unique() > 0.9 * len(present)
-            else "category"
-        )
+        is_unique = len(present) >= 8 and present.n_unique() > 0.9 * len(present)
+        return "identifier" if is_unique and not _are_names(as_text(present)) else "category"
 
     def _mark(self, name: str) -> str:
         own = self._marks.get(name)
@@ -210,6 +216,14 @@ def _name_images(present: pl.Series) -> bool:
     return bool(suffixes.is_in(EXTENSIONS).sum() >= _READABLE * len(suffixes))
 
 
+def _are_names(present: pl.Series) -> bool:
+    """Whether cells that seldom repeat are words, whose spelling may mean something."""
+    if len(present) <= MAX_LEVELS or _ID_NAME.search(present.name) or _name_images(present):
+        return False
+    sample = _sample(present)
+    return bool(sample.str.contains(_NAME).sum() >= _READABLE * len(sample))
+
+
 def _is_typed(cells: pl.Series) -> bool:
     return cells.dtype.is_numeric() or cells.dtype in (pl.Date, pl.Datetime)
 
@@ -282,8 +296,13 @@ def _category(cells: pl.Series, keeps_unique: bool) -> Column:
     counts = spellings.agg(pl.first("level"), pl.sum("count")).sort(
         "count", descending=True, maintain_order=True
     )
-    if len(counts) > MAX_LEVELS or not keeps_unique:
+    are_many = len(counts) > MAX_LEVELS
+    if are_many or not keeps_unique:
         counts = counts.filter(pl.col("count") > 1).head(MAX_LEVELS)
+    if are_many and counts["count"].sum() < (1 - _LEFT_OUT) * len(cells):
+        vocabulary = learn_vocabulary(levels_of(cells).to_list(), 2, spelling_terms)
+        if vocabulary:
+            return NameColumn(cells.name, tuple(counts["level"]), tuple(vocabulary))
     if counts.is_empty():
         return IgnoredColumn(cells.name, N_("without a repeated value"))
     return CategoryColumn(cells.name, tuple(counts["level"]))

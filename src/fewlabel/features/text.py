@@ -3,13 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from fewlabel.core import Matrix
+
+Analyzer: TypeAlias = Callable[[str], list[str]]
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts that are cut into characters: Thai, Lao, Burmese, Khmer, kana, Han and Hangul."""
@@ -57,14 +60,18 @@ def is_unspaced(term: str) -> bool:
     return bool(_UNSPACED_LETTER.match(term))
 
 
-def learn_vocabulary(texts: Sequence[str], fewest_texts: int) -> dict[str, int]:
+def learn_vocabulary(
+    texts: Sequence[str], fewest_texts: int, analyzer: Analyzer = terms
+) -> dict[str, int]:
     """The commonest terms, each with the number of texts that have it."""
-    frequencies = Counter(term for text in texts for term in set(terms(text)))
+    frequencies = Counter(term for text in texts for term in set(analyzer(text)))
     ranked = sorted((-count, term) for term, count in frequencies.items() if count >= fewest_texts)
     return {term: -count for count, term in ranked[:MAX_TERMS]}
 
 
-def count_terms(texts: Iterable[str], vocabulary: Sequence[str]) -> Matrix:
+def count_terms(
+    texts: Iterable[str], vocabulary: Sequence[str], analyzer: Analyzer = terms
+) -> Matrix:
     """A sparse (n_texts, n_terms) matrix of counts."""
-    counter = CountVectorizer(analyzer=terms, vocabulary=vocabulary, dtype=np.float64)
+    counter = CountVectorizer(analyzer=analyzer, vocabulary=vocabulary, dtype=np.float64)
     return sparse.csr_array(counter.transform(texts))

@@ -34,7 +34,7 @@ def class_scores(fitted: BaseEstimator, X: Data, classes: Array) -> Array:
     return aligned
 
 
-def _fit_fold(
+def fit_fold(
     estimator: BaseEstimator,
     X: Data,
     y: Array,
@@ -116,7 +116,7 @@ def out_of_fold(
     """
 
     def predict(fold: Fold) -> Array:
-        fitted, X_test = _fit_fold(
+        fitted, X_test = fit_fold(
             estimator, X, y, fold, transductive=transductive, sample_weight=sample_weight
         )
         if classes is None:

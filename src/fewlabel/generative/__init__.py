@@ -6,11 +6,13 @@ from fewlabel.generative.discriminant import (
     QuadraticDiscriminantAnalysis,
 )
 from fewlabel.generative.gaussian import GaussianNB
+from fewlabel.generative.hmm import HMMClassifier
 
 __all__ = [
     "BernoulliNB",
     "CategoricalNB",
     "GaussianNB",
+    "HMMClassifier",
     "LinearDiscriminantAnalysis",
     "MultinomialNB",
     "QuadraticDiscriminantAnalysis",

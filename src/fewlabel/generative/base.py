@@ -122,6 +122,13 @@ class GenerativeClassifier(SemiSupervisedClassifier):
             counts = weights @ labels.one_hot()
             self._held_shares = self._given_priors(estimate_shares(counts))
 
+    def _start_freely(self, X: Matrix, labels: Labels, weights: Array) -> Array:
+        """Begin with no shares to hold, and give the first responsibilities."""
+        self.classes_ = labels.classes
+        self._offsets, self._held_shares = np.zeros(len(self.classes_)), None
+        self._start(X, labels, weights)
+        return self._initial_responsibilities(X, labels)
+
     def _loosely_held(self, held: Array, free: Array) -> Array:
         return self._firmness * held + (1 - self._firmness) * free
 
@@ -185,6 +192,36 @@ class GenerativeClassifier(SemiSupervisedClassifier):
 
     def _class_scores(self, X: Matrix) -> Array:
         return np.asarray(self._by_class(self._log_joint(X)) + self._offsets)
+
+    def start_emissions(self, X: Data, labels: Labels, weights: Array) -> Matrix:
+        """Fit the labeled rows, for a model that has its own EM, such as `HMMClassifier`.
+
+        Returns ``X`` as `log_emissions` and `update_emissions` take it.
+        """
+        X = self._validate(X, reset=True)
+        responsibilities = self._start_freely(X, labels, weights)
+        self._maximize(self._statistics(X, responsibilities * weights[:, None]))
+        return X
+
+    def log_emissions(self, X: Matrix) -> Array:
+        """``log p(x | class)``, up to a term that all classes share."""
+        if self.components_per_class == 1:
+            return self._log_likelihood(X)
+        return np.asarray(self._by_class(self._log_joint(X)) - np.log(self.class_prior_))
+
+    def update_emissions(self, X: Matrix, by_class: Array) -> None:
+        """One M-step, from each row's weight in each class."""
+        responsibilities = by_class
+        if self.components_per_class > 1:
+            within = softmax(self._log_joint(X).reshape(*by_class.shape, -1), axis=2)
+            responsibilities = (by_class[:, :, None] * within).reshape(len(within), -1)
+        self._maximize(self._statistics(X, responsibilities))
+
+    def draw_emissions(self, codes: Array, rng: np.random.RandomState) -> Matrix:
+        """One new row of each of the given classes."""
+        log_weights = np.log(self.weights_).reshape(len(self.classes_), -1)[codes]
+        within = (log_weights + rng.gumbel(size=log_weights.shape)).argmax(axis=1)
+        return self._draw(codes * self.components_per_class + within, rng)
 
     @property
     def component_offsets_(self) -> Array:

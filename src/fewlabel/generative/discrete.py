@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.preprocessing import binarize
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
@@ -273,7 +274,9 @@ class CategoricalNB(DiscreteNB):
         self.n_categories_ = self._categories_with(X[weights > 0])
 
     def _categories_with(self, X: Matrix) -> Array:
-        return np.asarray(np.maximum(self.n_categories_, X.max(axis=0).toarray().astype(int) + 1))
+        n_categories = np.array(self.n_categories_)
+        np.maximum.at(n_categories, X.indices, X.data.astype(int) + 1)
+        return n_categories
 
     def _indicators(self, X: Matrix) -> Matrix:
         """One column for each code of each feature, and one more for its unseen codes."""
@@ -282,11 +285,9 @@ class CategoricalNB(DiscreteNB):
         return sparse.csr_array((np.ones(X.nnz), columns, X.indptr), (X.shape[0], starts[-1]))
 
     def _statistics(self, X: Matrix, responsibilities: Array) -> Statistics:
-        grown = (
-            self._categories_with(X[responsibilities.any(axis=1)])
-            if responsibilities.any()
-            else self.n_categories_
-        )
+        grown = self._categories_with(X)
+        if (grown > self.n_categories_).any():  # unless only on rows without weight
+            grown = self._categories_with(X[responsibilities.any(axis=1)])
         if hasattr(self, "_totals") and (grown > self.n_categories_).any():  # by a later batch
             ends = np.repeat(np.cumsum(self.n_categories_ + 1), grown - self.n_categories_)
             self._totals = (self._totals[0], np.insert(self._totals[1], ends, 0, axis=1))
@@ -307,12 +308,18 @@ class CategoricalNB(DiscreteNB):
         self.feature_log_prob_ = [log_probabilities[:, a : b - 1] for a, b in pairwise(starts)]
 
     def _log_likelihood(self, X: Matrix) -> Array:
-        return np.asarray(self._indicators(X) @ self._log_ratios.T + self._log_zero.sum(axis=1))
+        scores = np.asarray(self._indicators(X) @ self._log_ratios.T)
+        scores += self._log_zero.sum(axis=1)
+        return scores
 
     def _draw(self, components: Array, rng: np.random.RandomState) -> Array:
-        # The largest log probability plus Gumbel noise is an exact draw.
-        chances = (table[components] for table in self.feature_log_prob_)
-        return np.column_stack([(c + rng.gumbel(size=c.shape)).argmax(axis=1) for c in chances])
+        codes = np.empty((len(components), len(self.n_categories_)), dtype=int)
+        for component in np.unique(components):
+            rows = np.flatnonzero(components == component)
+            for column, table in enumerate(self.feature_log_prob_):
+                chances = softmax(table[component])
+                codes[rows, column] = rng.choice(len(chances), len(rows), p=chances)
+        return codes
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

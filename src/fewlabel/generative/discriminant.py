@@ -26,6 +26,11 @@ def squared_mahalanobis(X: Array, means: Array, whitenings: Array) -> Array:
     return distances.T
 
 
+def _by_component(values: Array) -> Array:
+    """As in scikit-learn, two components have only their difference."""
+    return np.diff(values, axis=0) if len(values) == 2 else values
+
+
 class DiscriminantAnalysis(GaussianClassifier):
     """What LDA and QDA share."""
 
@@ -149,11 +154,16 @@ random_state, missing_label
         self.scalings_ = scalings * np.where((self.means_[-1] - self.xbar_) @ scalings < 0, -1, 1)
         shares = lengths**2 / max((lengths**2).sum(), 1e-300)
         self.explained_variance_ratio_ = shares[: self._n_features_out]
-        self.coef_ = self._slopes.T
-        self.intercept_ = self._intercepts - self._origin @ self._slopes + self.component_offsets_
-        if len(self.coef_) == 2:
-            self.coef_, self.intercept_ = np.diff(self.coef_, axis=0), np.diff(self.intercept_)
         return self
+
+    @property
+    def coef_(self) -> Array:
+        return _by_component(self._slopes.T)
+
+    @property
+    def intercept_(self) -> Array:
+        at_zero = self._intercepts - self._origin @ self._slopes
+        return _by_component(at_zero + self.component_offsets_)
 
     def transform(self, X: Data) -> Array:
         """Project the rows on the discriminant directions."""

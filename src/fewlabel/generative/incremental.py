@@ -31,10 +31,7 @@ class IncrementalClassifier(GenerativeClassifier):
             raise InputError(Message("first_batch_unlabeled"))
         weights = self._row_weights(labels, sample_weight)
         if first:
-            self.classes_ = labels.classes
-            self._offsets, self._held_shares = np.zeros(len(self.classes_)), None
-            self._start(X, labels, weights)
-            responsibilities = self._initial_responsibilities(X, labels)
+            responsibilities = self._start_freely(X, labels, weights)
         else:
             responsibilities = self._expect(X, labels, weights)
         self._add(self._statistics(X, responsibilities * (weights * labels.known)[:, None]))

@@ -131,6 +131,14 @@ MESSAGES: Catalog = {
     "zero_jobs": "`--jobs` cannot be 0; give a number of cores, or -1 for all.",
     "two_roles": "{column!r} cannot be both {first:phrase} and {second:phrase}; choose one.",
     "negative_max_unlabeled": "`--max-unlabeled` cannot be negative; give a number of rows.",
+    "label_as_sequence": (
+        "The label {column!r} cannot name the sequences too; give `--sequence` another column."
+    ),
+    "several_sequence_columns": "Only one column can name the sequences, not {columns:list}.",
+    "one_sequence": (
+        "All labels are in one sequence, so nothing shows how well the others are filled; label "
+        "rows of other sequences too."
+    ),
     "group_and_time": (
         "Rows are split for testing by either `--group` or `--time`; give only one of them."
     ),

@@ -47,12 +47,21 @@ MESSAGES: Catalog = {
         "n_estimators and learning_rate must be positive, unlabeled_weight 0 or more."
     ),
     "too_few_trees": "n_estimators must be 2 or more, not {value}.",
-    "bad_estimators": "estimators must be a list of (name, estimator) pairs.",
+    "bad_estimators": "estimators must be a list of estimators, or of (name, estimator) pairs.",
     "too_few_to_split": "Cross-validation needs two labeled rows, but got n_samples={n_labels}.",
     "bad_cv": "cv must be a number or a scikit-learn splitter, not {value!r}.",
     "too_few_folds": "cv must be at least 2, not {value}.",
     "one_group": "All labeled rows are in one group; label rows of another group too.",
     "bad_mixture_options": "unlabeled_weight must be 0 or more, components_per_class 1 or more.",
+    "bad_hmm_options": "alpha and unlabeled_weight must be 0 or more.",
+    "bad_emissions": (
+        "emissions must be a generative classifier of fewlabel, such as GaussianNB, not {kind}."
+    ),
+    "bad_lengths": "lengths must be whole numbers that add up to the {n_rows:,} rows of X.",
+    "not_a_partition": "cross_val_predict needs a cv that tests each labeled row exactly once.",
+    "bad_train_sizes": (
+        "train_sizes must be shares above 0 and up to 1, or numbers of labels from 1 to {most}."
+    ),
     "bad_hold_shares": "hold_shares must be 'auto', or 0 to 1, not {value!r}.",
     "labels_weigh_nothing": "Every labeled row has zero weight; give one a positive weight.",
     "negative_alpha": "alpha must not be negative, but is {value}.",

@@ -26,6 +26,12 @@ TITLES = {
     "class_list": N_("the class names, descriptions and keywords"),
     "linear_on_columns_and_words": N_("linear model on columns and words"),
     "kernel_on_columns_and_topics": N_("kernel on columns and topics"),
+    "linear_on_spellings": N_("linear model on the spelling of names"),
+    "kernel_on_columns_and_spellings": N_("kernel on columns and spellings"),
+    "linear_on_neighbors": N_("linear model on each row and its neighbors"),
+    "kernel_on_windows": N_("kernel on moving averages"),
+    "chain_on_terms": N_("hidden Markov model on words and categories"),
+    "chain_on_columns": N_("hidden Markov model on columns"),
     "constant": N_("the one label so far"),
 }
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.auto import operations
+from fewlabel.auto import operations, sequence_operations
 from fewlabel.auto.blend import ClassBlend, NumberBlend
 from fewlabel.auto.model import Model, Step
 from fewlabel.core import Array
@@ -34,6 +34,8 @@ KINDS: dict[str, type] = {
     "number_column": columns.NumberColumn,
     "date_column": columns.DateColumn,
     "category_column": columns.CategoryColumn,
+    "name_column": columns.NameColumn,
+    "sequence_column": columns.SequenceColumn,
     "text_column": columns.TextColumn,
     "vector_column": columns.VectorColumn,
     "image_column": columns.ImageColumn,
@@ -48,6 +50,11 @@ KINDS: dict[str, type] = {
     "neighborhoods": Neighborhoods,
     "neighbor_index": NeighborIndex,
     "words": operations.Words,
+    "spellings": operations.Spellings,
+    "terms": operations.Terms,
+    "neighbors": sequence_operations.Neighbors,
+    "moving_moments": sequence_operations.MovingMoments,
+    "chain_posterior": sequence_operations.ChainPosterior,
     "vectors": operations.Vectors,
     "summed": operations.Summed,
     "remoteness": operations.Remoteness,

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabel.core import Array, Data, Seed, take_columns, take_rows
+from fewlabel.core import Array, Data, Seed, logistic_regression, take_columns, take_rows
 from fewlabel.errors import InputError, unknown
 from fewlabel.features.frame import has_names
 from fewlabel.messages import N_, Message
@@ -79,11 +78,10 @@ class CoTrainingClassifier(PseudoLabelClassifier):
     def _learners(self) -> list[BaseEstimator]:
         if isinstance(self.estimator, list | tuple):
             return list(self.estimator)
-        one = LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
+        one = logistic_regression() if self.estimator is None else self.estimator
         return [one] * (len(self.views) if isinstance(self.views, list | tuple) else 2)
 
     def _start(self, X: Data) -> None:
-        self._require_probabilities()
         self._check_table(X, reset=True)
         n_views, width = len(self._learners()), self.n_features_in_
         if n_views < 2 or (self.views is not None and len(self.views) != n_views):

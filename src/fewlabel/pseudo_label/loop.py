@@ -19,7 +19,7 @@ from fewlabel.core import (
     take_rows,
 )
 from fewlabel.core.adapters import fit_weighted, inherit_input_tags, inner_copy, takes_weights
-from fewlabel.core.base import BlankAware, class_weights, reweighted
+from fewlabel.core.base import BlankAware, class_weights, label_distributions, reweighted
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 
@@ -152,7 +152,7 @@ class PseudoLabelClassifier(SemiSupervisedClassifier, PseudoLabeler):
         self._start(X)
         self._teach(X, labels.codes, labels.known, weights)
         self._describe_input()
-        self._set_transduction(labels, self.predict_proba(X))
+        self._set_transduction(labels, label_distributions(self, X, labels))
         return self
 
     def _start(self, X: Data) -> None:
@@ -168,10 +168,17 @@ class PseudoLabelClassifier(SemiSupervisedClassifier, PseudoLabeler):
         """Each learner's class code for each row, shape (n_learners, n_rows)."""
         return np.asarray(np.searchsorted(self.classes_, self._answers("predict", X)))
 
-    def _require_probabilities(self) -> None:
-        for learner in self._learners():
-            if not hasattr(learner, "predict_proba"):
+    def _learners_have(self, method: str) -> bool:
+        """Some gain a method only as they are fitted."""
+        learners = vars(self).get("estimators_") or self._learners()
+        return all(hasattr(learner, method) for learner in learners)
+
+    def _answers(self, method: str, X: Data) -> Any:
+        check_is_fitted(self, "estimators_")
+        for learner in self.estimators_:
+            if method == "predict_proba" and not hasattr(learner, method):
                 raise InputError(Message("needs_predict_proba", estimator=type(learner).__name__))
+        return super()._answers(method, X)
 
 
 def most_confident(probabilities: Array, quotas: Array, threshold: float = 0.0) -> Array:

@@ -2,17 +2,16 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils.metaestimators import available_if
 
-from fewlabel.core import Array, Data, Seed, take_rows
+from fewlabel.core import Array, Data, Seed, logistic_regression, take_rows
 from fewlabel.errors import InputError, unknown
 from fewlabel.messages import N_, Message
 from fewlabel.pseudo_label.loop import Lesson, PseudoLabelClassifier, most_confident, quotas_for
 
 
 def _scores_decide(model: "SelfTrainingClassifier") -> bool:
-    return model.class_weight is None and hasattr(model._learners()[0], "decision_function")
+    return model.class_weight is None and model._learners_have("decision_function")
 
 
 class SelfTrainingClassifier(PseudoLabelClassifier):
@@ -85,10 +84,9 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         self.missing_label = missing_label
 
     def _learners(self) -> list[BaseEstimator]:
-        return [LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator]
+        return [logistic_regression() if self.estimator is None else self.estimator]
 
     def _start(self, X: Data) -> None:
-        self._require_probabilities()
         if self.criterion not in ("threshold", "k_best"):
             raise unknown(N_("criterion"), self.criterion, ("threshold", "k_best"))
         if not 0 <= self.threshold < 1 or self.k_best < 1:

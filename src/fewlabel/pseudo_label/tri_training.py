@@ -105,7 +105,7 @@ class TriTrainingClassifier(PseudoLabelClassifier):
 
     def _probabilities(self, X: Data) -> Array:
         """The mean of the learners' probabilities, or the share of their votes."""
-        if all(hasattr(learner, "predict_proba") for learner in self._learners()):
+        if self._learners_have("predict_proba"):
             return np.asarray(self._answers("predict_proba", X).mean(axis=0))
         votes = self._votes(X)
         return np.asarray(np.eye(len(self.classes_))[votes].mean(axis=0))

@@ -170,6 +170,7 @@ class Trainer:
             return {}
         table, predictions = self._sheet.table, model.training_predictions_[rows]
         examples = Examples.of(model, table.row_numbers)
-        reasons = Reasons.of(model.model_, table.X[rows], examples, n_jobs=1)
+        in_sequences = model.model_.in_sequences(table.X, 1, model.fit_.on_table)
+        reasons = Reasons.of(model.model_, in_sequences[rows], examples, n_jobs=1)
         lines = reasons.lines(table.X[rows], predictions, cells.codes(predictions))
         return dict(zip(rows.tolist(), lines, strict=True))

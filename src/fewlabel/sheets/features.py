@@ -27,6 +27,7 @@ def features_of(
     for added in AddedColumns.find_all(frame):
         ours += [*added.names, *(name for name in _copies(frame, added) if name not in roles)]
     ours += [name for name in _cluster_columns(frame, source, label) if name not in roles]
+    not_features = tuple(name for name in not_features if roles.get(name or "") != "sequence")
     X = frame[[name for name in frame.columns if name not in (label, *not_features, *ours)]]
     if not X.width:
         raise InputError(Message("no_features", file=source.path.name))

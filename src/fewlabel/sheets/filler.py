@@ -20,6 +20,7 @@ from fewlabel.sheets.asides import has_cells
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import earlier_guesses, with_corrections
 from fewlabel.sheets.labeled_table import LabeledTable
+from fewlabel.sheets.new_rows import NewRows
 from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
 from fewlabel.sheets.writing import Output, decimal_mark
@@ -30,7 +31,7 @@ _PROBABILITIES = ("confidence", "p_")
 
 @dataclass(frozen=True)
 class FittedRows:
-    """The rows that fitting has already predicted, by their place in the table.
+    """The rows that are already predicted, by their place in the table.
 
     Attributes
     ----------
@@ -60,6 +61,17 @@ class FittedRows:
             sample.is_corrected,
         )
 
+    @classmethod
+    def in_sequences(cls, table: NewRows, n_jobs: int) -> Self:
+        """All new rows, if they must be predicted together, and else none."""
+        if not (table.model.encoding and table.model.encoding.sequence):
+            return cls()
+        frame, positions = table.sample.frame, table.sample.positions
+        nothing = np.full(len(frame), None)
+        predictions = table.model.predict(frame, n_jobs)
+        is_corrected = np.zeros(len(frame), dtype=bool)
+        return cls(positions, predictions, np.zeros(len(frame)), nothing, nothing, is_corrected)
+
     @property
     def corrected(self) -> Array:
         return np.asarray(self.positions[self.is_corrected])
@@ -86,6 +98,7 @@ class Filler:
     earlier : the columns that an earlier run added, which are replaced
     answers : the labels from the page, which go into the label column
     listed : the classes of the user's list, which a workbook offers too
+    is_learning : whether the model was fitted on this table, and so asks about it
     names : each kind of added column, to its name in this table
     """
 
@@ -100,6 +113,7 @@ class Filler:
     reasons: Reasons | None = None
     answers: Answers | None = None
     listed: Sequence[str] = ()
+    is_learning: bool = False
 
     @classmethod
     def of(
@@ -134,7 +148,7 @@ class Filler:
             corrected=frozenset([*self.fitted_rows.corrected.tolist(), *answered]),
             replaces_formulas=bool(answered),
             choices=self.cells.choices(self.listed),
-            questions=self.names["ask"] if self.fitted_rows.positions.size else None,
+            questions=self.names["ask"] if self.is_learning else None,
             percentages=[n for kind, n in self.names.items() if kind.startswith(_PROBABILITIES)],
         )
         counted = [self.names[kind] for kind in ("source", "review") if kind in self.names]
@@ -172,7 +186,7 @@ class Filler:
         added["filled"] = given.fill_null(new_guess)
         added["source"] = empty.set(pl.Series(is_given), "given").scatter(blanks, "predicted")
         added["ask"] = fitted.words(fitted.asks, len(batch))
-        if self.fitted_rows.positions.size:
+        if self.is_learning:
             added["picked"] = fitted.words(fitted.origins, len(batch))
         else:
             added["picked"] = find_origins(batch, self.earlier, spellings, is_corrected)

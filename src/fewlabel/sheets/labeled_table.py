@@ -17,7 +17,7 @@ from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.methods import is_all_text, make_method
 from fewlabel.features import TableEncoder
-from fewlabel.features.columns import levels_of
+from fewlabel.features.columns import group_codes
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
@@ -103,8 +103,8 @@ class LabeledTable:
         options.roles(source)  # a wrong name should not wait for the whole file
         _fold_columns(source, label, options)
         options.progress(_("Reading the file"), 0)
-        # Every image must be tried, so that each unreadable one is named.
-        is_sampled = options.image_column(source) is None
+        # Each unreadable image must be named, and a row of a sequence needs its neighbors.
+        is_sampled = options.image_column(source) is None and options.sequence is None
         rule, most = BlankRule(options.blank), options.max_unlabeled if is_sampled else None
         scanner = Scanner(label, rule, most, options.seed, takes_corrections=True, answers=answers)
         sample = scanner.scan(source, workers)
@@ -145,7 +145,7 @@ class LabeledTable:
         learning: dict[str, Any] = {
             "task": target.task,
             "picked": origins,
-            "groups": _groups(frame[group]) if group else None,
+            "groups": group_codes(frame[group]) if group else None,
             "times": _times(frame[time], known, options) if time else None,
             "roles": roles,
             "decimal": options.decimal,
@@ -253,6 +253,8 @@ class LabeledTable:
 
 def _fold_columns(source: Source, label: str, options: LearningOptions) -> list[str | None]:
     columns = [name and source.find(name) for name in (options.group, options.time)]
+    if options.sequence and source.find(options.sequence) == label:
+        raise InputError(Message("label_as_sequence", column=label))
     if label in columns:
         raise InputError(Message("label_as_folds", column=label))
     return columns
@@ -267,13 +269,6 @@ def _origins(
     origins = find_origins(sample.frame, added, in_file, sample.is_corrected)
     origins = answers.instead_of(origins, answers.origins, sample.positions)
     return origins.set(labels.is_null(), None).to_numpy()
-
-
-def _groups(cells: pl.Series) -> Array:
-    """A number for each group. A row without one is a group of its own."""
-    levels = levels_of(cells)
-    codes = levels.rank("dense").to_numpy().astype(int)
-    return np.where((levels == "").to_numpy(), -1 - np.arange(len(cells)), codes)
 
 
 def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:

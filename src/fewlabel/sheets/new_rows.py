@@ -59,7 +59,8 @@ class NewRows:
             raise InputError(Message("model_without_images"))
         encoding.select(pl.DataFrame(schema=list(source.headers)))  # names a missing column at once
         options.progress(_("Reading the file"), 0)
-        most = None if image else _SAMPLE_ROWS  # so that each unreadable image is named
+        # Each unreadable image must be named, and a row of a sequence needs its neighbors.
+        most = None if image or encoding.sequence else _SAMPLE_ROWS
         sample = Scanner(None, BlankRule(), most, options.seed).scan(source, workers)
         cells = encoding.select(sample.frame)
         encoding = Encoding(tuple(_respelled(c, cells, options.decimal) for c in encoding.columns))

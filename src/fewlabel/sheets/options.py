@@ -110,16 +110,18 @@ class ColumnOptions(FileOptions):
     def image_column(self, source: Source) -> str | None:
         return source.image_column or (self.image and source.find(self.image))
 
-    def roles(self, source: Source) -> dict[str, str]:
-        roles: dict[str, str] = {}
-        given = {
+    def _named_roles(self, source: Source) -> dict[str, Sequence[str]]:
+        return {
             N_("ignored"): self.ignore,
             N_("text"): self.text,
             N_("category"): self.category,
             N_("number"): self.number,
             N_("image"): [image] if (image := self.image_column(source)) else [],
         }
-        for role, names in given.items():
+
+    def roles(self, source: Source) -> dict[str, str]:
+        roles: dict[str, str] = {}
+        for role, names in self._named_roles(source).items():
             for name in map(source.find, names):
                 if roles.setdefault(name, role) != role:
                     raise InputError(
@@ -136,6 +138,7 @@ class LearningOptions(ColumnOptions):
     task: str | None = None
     group: str | None = None
     time: str | None = None
+    sequence: str | None = None
     max_unlabeled: int = 50_000
     scheduler: str | None = None
 
@@ -151,6 +154,10 @@ class LearningOptions(ColumnOptions):
             raise InputError(Message("negative_max_unlabeled"))
         if self.group and self.time:
             raise InputError(Message("group_and_time"))
+
+    def _named_roles(self, source: Source) -> dict[str, Sequence[str]]:
+        sequence = [] if self.sequence is None else [self.sequence]
+        return super()._named_roles(source) | {N_("sequence"): sequence}
 
     @property
     def other_inputs(self) -> list[Path]:

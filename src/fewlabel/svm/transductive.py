@@ -21,6 +21,7 @@ from fewlabel.core import (
     estimate_shares,
 )
 from fewlabel.core.base import row_weights
+from fewlabel.core.rows import fingerprints
 from fewlabel.core.shares import checked_priors
 from fewlabel.errors import InputError, unknown
 from fewlabel.messages import N_, Message
@@ -107,9 +108,11 @@ class TransductiveSVC(SemiSupervisedClassifier):
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         labels = self._read_labels(X, y)
         known, codes = labels.known, labels.codes[labels.known]
-        weights = row_weights(sample_weight, len(known))[known]
-        costs = self.C * weights * compute_sample_weight(self.class_weight, self.classes_[codes])
-        self.feature_map_ = self._fit_feature_map(X)
+        weights = np.where(known, row_weights(sample_weight, len(known)), 1)
+        costs = (
+            self.C * weights[known] * compute_sample_weight(self.class_weight, self.classes_[codes])
+        )
+        self.feature_map_ = self._fit_feature_map(X, weights)
         features = self._features(X)
         if known.all() or not self.unlabeled_weight:
             plain = LinearSVC(dual=False, tol=1e-10).fit(features[known], codes, costs)
@@ -119,12 +122,14 @@ class TransductiveSVC(SemiSupervisedClassifier):
                 max(plain.n_iter_, 1),
             )
         else:
-            self._anneal(features[known], features[~known], labels, costs)
+            self._anneal(features[known], features[~known], labels, weights, costs)
         self._set_transduction(labels, _probabilities(features @ self.coef_.T + self.intercept_))
         return self
 
-    def _anneal(self, labeled: Matrix, blank: Matrix, labels: Labels, costs: Array) -> None:
-        shares = estimate_shares(labels.counts)
+    def _anneal(
+        self, labeled: Matrix, blank: Matrix, labels: Labels, weights: Array, costs: Array
+    ) -> None:
+        shares = estimate_shares(weights @ labels.one_hot())
         shares = shares if self.priors is None else checked_priors(self.priors, len(shares))
         center, codes, solutions = np.ravel(blank.mean(axis=0)), labels.codes[labels.known], []
         cost = self.unlabeled_weight * costs.sum() / blank.shape[0]
@@ -135,16 +140,21 @@ class TransductiveSVC(SemiSupervisedClassifier):
         self.coef_, self.intercept_, steps = map(np.array, zip(*solutions, strict=True))
         self.n_iter_ = int(steps.max())
 
-    def _fit_feature_map(self, X: Matrix) -> Nystroem | None:
+    def _fit_feature_map(self, X: Matrix, weights: Array) -> Nystroem | None:
         if self.kernel not in ("linear", "rbf"):
             raise unknown(N_("kernel"), str(self.kernel), ("linear", "rbf"))
         if self.kernel == "linear":
             return None
         squares = X.power(2) if sparse.issparse(X) else X**2
-        spread = squares.mean(axis=0).sum() - np.square(X.mean(axis=0)).sum()
+        shares = weights / weights.sum()
+        spread = (shares @ squares).sum() - np.square(shares @ X).sum()
         gamma = 1 / max(spread, 1e-12) if self.gamma == "scale" else self.gamma
-        rank = min(self.n_components, X.shape[0])
-        return Nystroem(gamma=gamma, n_components=rank, random_state=self.random_state).fit(X)
+        # Distinct rows in an order of their own, so that a weight is the same as repeating a row.
+        candidates = X[weights > 0]
+        _, distinct = np.unique(fingerprints(candidates), return_index=True)
+        rank = min(self.n_components, len(distinct))
+        feature_map = Nystroem(gamma=gamma, n_components=rank, random_state=self.random_state)
+        return feature_map.set_output(transform="default").fit(candidates[distinct])
 
     def _features(self, X: Matrix) -> Matrix:
         return X if self.feature_map_ is None else self.feature_map_.transform(X)

@@ -85,7 +85,8 @@ def fill_source(
             fitted_rows=FittedRows.of(table, model, questions),
             reasons=reasons,
         )
-        filler = replace(filler, answers=answers, listed=[str(one.name) for one in table.listed])
+        listed = [str(one.name) for one in table.listed]
+        filler = replace(filler, answers=answers, listed=listed, is_learning=True)
         counts = filler.write(output, options.decimal, usage.decimal)
 
     result = FillResult.of(

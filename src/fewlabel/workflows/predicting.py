@@ -11,7 +11,7 @@ from fewlabel.model_file import load_with_usage
 from fewlabel.report.predict_result import PredictResult
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.destinations import table_destination
-from fewlabel.sheets.filler import Filler
+from fewlabel.sheets.filler import Filler, FittedRows
 from fewlabel.sheets.new_rows import NewRows
 from fewlabel.sheets.options import Input, PathLike, PredictOptions
 from fewlabel.sheets.writing import Output
@@ -46,6 +46,7 @@ def predict(model: PathLike, file: Input, **options: Any) -> PredictResult:
             AddedColumns.find(table.sample.frame, table.label or usage.label),
             probabilities=settings.probabilities,
             n_jobs=workers.threads(settings.jobs),
+            fitted_rows=FittedRows.in_sequences(table, settings.jobs),
             reasons=reasons,
         )
         counts = filler.write(output)
