@@ -45,7 +45,7 @@ def logistic(vectors, case):
     """The better in hindsight of two usual settings."""
     errors = []
     for X, C in ((vectors, 100), (scale(vectors), 1)):
-        peer = LogisticRegression(C=C, max_iter=1000).fit(X[case.known], case.truth[case.known])
+        peer = logistic_regression(C=C).fit(X[case.known], case.truth[case.known])
         errors.append(case.error(peer.predict(X)))
     return min(errors)
 
@@ -89,7 +89,7 @@ def banking(folder, n_per_class):
     y = rows["label"].set(rows["split"] == "train", None)
     model = AutoClassifier(embed=ENGLISH_MODEL, n_jobs=1).fit(rows.select("text"), y)
     embed = model.fit_.prepared.pretrained.texts
-    peer = LogisticRegression(C=100, max_iter=1000).fit(embed(shots), shots["label"])
+    peer = logistic_regression(C=100).fit(embed(shots), shots["label"])
     return {
         "labels a class": n_per_class,
         "accuracy": 100 * model.score(test.select("text"), test["label"]),

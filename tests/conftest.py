@@ -89,7 +89,7 @@ def customers():
             "spend": np.round(np.exp(rng.normal(7 + 1.2 * leaves, 0.6)), 2),
             "share": np.round(rng.random(n), 2),
             "plan": np.where(rng.random(n) < 0.2 + 0.6 * leaves, "monthly", "yearly"),
-            "joined": (np.datetime64("2020-01-01") + rng.integers(2000, size=n)).astype(str),
+            "joined": (np.datetime64("2020-01-01") + rng.integers(2000, size=n).astype("m8[D]")).astype(str),
             "status": truth.set(pl.Series(np.arange(n) % 4 > 0), None),
             "truth": truth,
         }

@@ -5,10 +5,14 @@ import numpy as np
 import pytest
 from sklearn import config_context, model_selection
 from sklearn.datasets import load_iris
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, PredefinedSplit, ShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.semi_supervised import SelfTrainingClassifier
+from sklearn.svm import SVC
 
 import fewlabel as fl
 
@@ -111,3 +115,25 @@ def test_a_scorer_skips_blanks_in_a_search(case):
     ).fit(X, y)
     expected = f1_score(truth[KNOWN], search.predict(X[KNOWN]), average="macro")
     assert search.score(X, y) == expected
+
+
+@pytest.mark.parametrize(
+    ("estimator", "options"),
+    [
+        (make_pipeline(SelectKBest(k=2), fl.LabelSpreading()), {}),
+        (make_pipeline(SelectKBest(k=2), SelfTrainingClassifier(LogisticRegression())), {}),
+        (make_pipeline(SelectKBest(k=2), SVC()), {"params": {"svc__sample_weight": 1.0 + CODES}}),
+        (fl.GaussianNB(), {"cv": PredefinedSplit(np.arange(150) % 2)}),
+        (SVC(kernel="precomputed"), {}),
+    ],
+)
+def test_supervised_steps_parameters_fixed_folds_and_kernels_take_blanks(estimator, options):
+    inputs = X @ X.T if isinstance(estimator, SVC) else X
+    predicted = fl.cross_val_predict(estimator, inputs, np.where(KNOWN, NAMES, None), **options)
+    assert np.mean(predicted == NAMES) > 0.85
+
+
+def test_a_scorer_refuses_a_model_that_took_the_blank_for_a_class():
+    model = KNeighborsClassifier().fit(X, np.where(KNOWN, CODES, -1))
+    with pytest.raises(fl.InputError, match="LabeledOnly"):
+        fl.scorer("accuracy")(model, X, CODES)

@@ -46,7 +46,7 @@ def test_scores_equal_scikit_learn():
 
 def test_compare_ranks_and_survives_a_failure(moons):
     methods = {
-        "broken": LogisticRegression(C=-1),
+        "broken": LogisticRegression(tol=-1),
         "linear": LogisticRegression(),
         "graph": fl.LabelSpreading(),
     }

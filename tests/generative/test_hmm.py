@@ -157,3 +157,11 @@ def test_symbols_need_no_options_and_a_new_one_follows_its_neighbors(form):
 def test_lengths_must_add_up(lengths):
     with pytest.raises(fl.InputError, match="add up to the 4 rows"):
         fl.HMMClassifier().fit([[0.0], [1], [2], [3]], [0, 0, 1, 1], lengths)
+
+
+def test_a_missing_word_is_a_symbol_and_text_is_never_read_as_a_number():
+    model = fl.HMMClassifier().fit([[None], ["a"], [np.nan], ["a"]], list("xyxy"))
+    assert model.predict([[""], ["a"]]).tolist() == ["x", "y"]
+    for emissions, X in [(None, [["a", 0.5], ["b", 1.5]]), (fl.MultinomialNB(), [["a"], ["b"]])]:
+        with pytest.raises(fl.InputError, match="only with CategoricalNB"):
+            fl.HMMClassifier(emissions).fit(X, [0, 1])

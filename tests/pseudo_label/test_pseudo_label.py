@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import fewlabel as fl
+from fewlabel.core import logistic_regression
 from fewlabel.pseudo_label.tri_training import acceptable_count
 
 
@@ -36,7 +37,7 @@ def test_balanced_selection_takes_each_class_in_its_share(blobs):
 
 
 def test_doing_nothing_is_explained(blobs):
-    model = fl.SelfTrainingClassifier(LogisticRegression(C=1e-4)).fit(blobs.X, blobs.y)
+    model = fl.SelfTrainingClassifier(logistic_regression(C=1e-4)).fit(blobs.X, blobs.y)
     assert (model.termination_condition_, model.n_iter_, model.labeled_iter_.max()) == (
         "no_change",
         1,

@@ -59,6 +59,14 @@ def test_rows_outside_the_sample_still_have_their_neighbors_and_the_labels_near(
     assert accuracy(sampled, log) > 0.8
 
 
+def test_a_category_that_says_nothing_costs_little(log):
+    table = labeled(log, np.arange(len(log)) % 7 == 0)
+    with_site = table.with_columns(site=pl.format("site {}", pl.col("device") // 2))
+    plain, noisy = (fl.fill(t, "state", sequence="device", jobs=1) for t in (table, with_site))
+    assert accuracy(noisy.table, log) > accuracy(plain.table, log) - 0.03
+    assert not noisy.warned("duplicates")
+
+
 def test_numbers_gain_from_their_neighbors(log):
     truth = (log["truth"] == "busy").cast(float).to_numpy()
     y = np.where(np.arange(len(log)) % 7 == 0, truth, np.nan)
@@ -123,13 +131,14 @@ def made_up_words(rng, endings):
 
 
 @pytest.mark.parametrize("n_distinct", [150, 600])
-def test_many_names_count_by_their_spelling(n_distinct):
+def test_many_names_count_by_their_spelling(n_distinct, tmp_path):
     rng = np.random.default_rng(0)
     kinds = rng.integers(3, size=n_distinct)
     words = np.array(made_up_words(rng, np.array(["ly", "ing", "ness"])[kinds]))
     rows = np.arange(600) % n_distinct
     table = pl.DataFrame({"word": words[rows], "truth": kinds[rows].astype(str)})
-    result = fl.fill(labeled(table, np.arange(600) < 40), "state", why=True, jobs=1)
+    known = np.arange(600) < 40
+    result = fl.fill(labeled(table, known), "state", why=True, report=tmp_path / "r.html", jobs=1)
     assert accuracy(result.table, table) > 0.97
     assert result.table["state_why"][-1].startswith(f"word = {words[-1]}")
     encoder = fl.TableEncoder().fit(table.select("word"))

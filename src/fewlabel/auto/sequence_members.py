@@ -4,15 +4,17 @@ The weights and priors were tuned on the tokens of ud_english_pos after the firs
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from fewlabel.auto.freeze import linear_scores
 from fewlabel.auto.label_set import LabelSet
-from fewlabel.auto.members import FittedMember, KernelMember, Member, linear_member
+from fewlabel.auto.members import FittedMember, Member, RelevanceMember, linear_member
 from fewlabel.auto.model import Step
 from fewlabel.auto.operations import LogProbability
 from fewlabel.auto.prepared import Prepared
+from fewlabel.auto.relevance import relevance_by_correlation
 from fewlabel.auto.sequence_operations import ChainPosterior, MovingMoments, Neighbors
 from fewlabel.auto.sequence_views import SequenceViews
 from fewlabel.core import Array, Matrix
@@ -38,9 +40,9 @@ def sequence_members(prepared: Prepared, labels: LabelSet) -> list[Member]:
     if has_terms:
         dense.append(context.usage())
         emissions["chain_on_terms"] = context.terms(), MultinomialNB(alpha=_TERM_SMOOTHING)
-    if parsed.numbers.shape[1] or prepared.has_embedding:
-        dense.append(views.leading(prepared.coordinates(0), _DENSE_DIMENSIONS))
-        emissions["chain_on_columns"] = dense[-1], LinearDiscriminantAnalysis()
+    if readings := _readings(prepared):
+        dense.append(readings)
+        emissions["chain_on_columns"] = readings, LinearDiscriminantAnalysis()
 
     own = views.unit_variance(*dense)
     blocks = {own: _OWN_WEIGHT, context.along(own, "neighbors", Neighbors()): _NEIGHBOR_WEIGHT}
@@ -49,9 +51,16 @@ def sequence_members(prepared: Prepared, labels: LabelSet) -> list[Member]:
     window = views.joined(*blocks, weights=np.array(list(blocks.values())))
     few = views.unit_variance(*(views.leading(view, _DENSE_DIMENSIONS) for view in dense))
     moments = views.balanced(few, context.along(few, "moments", MovingMoments(_RADII)))
+    relevance = partial(relevance_by_correlation, decay=0.5, noise=0.2)
     members = [
-        linear_member("linear_on_neighbors", window, labels, prior=12, labels_only=not has_terms),
-        KernelMember(id="kernel_on_windows", view=moments, labels_only=True, decay=0.5, prior=6),
+        linear_member("linear_on_neighbors", window, labels, prior=10, labels_only=not has_terms),
+        RelevanceMember(
+            id="kernel_on_windows",
+            view=moments,
+            labels_only=True,
+            prior=6,
+            find_relevance=relevance,
+        ),
     ]
     if labels.task.name == "classification":
         members += [
@@ -59,6 +68,18 @@ def sequence_members(prepared: Prepared, labels: LabelSet) -> list[Member]:
             for id, (view, model) in emissions.items()
         ]
     return members
+
+
+def _readings(prepared: Prepared) -> str | None:
+    """A few components of the numbers and vectors, without the categories."""
+    views, blocks = prepared.views, []
+    if n_numbers := prepared.parsed.numbers.shape[1]:
+        blocks.append(views.components(views.leading(views.scaled("arcsinh"), n_numbers)))
+    if prepared.has_embedding:
+        blocks.append(prepared.embedding_components())
+    if not blocks:
+        return None
+    return views.balanced(*(views.leading(block, _DENSE_DIMENSIONS) for block in blocks))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn import config_context, semi_supervised
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_regressor
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, TransformerMixin, clone, is_regressor
+from sklearn.feature_selection import SelectorMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
@@ -21,8 +22,8 @@ from fewlabel.core.base import (
     score_classes,
     score_numbers,
 )
-from fewlabel.core.blanks import read_labels, read_targets, require_two_classes
-from fewlabel.core.rows import Array, Data, take_rows
+from fewlabel.core.blanks import find_blanks, read_labels, read_targets, require_two_classes
+from fewlabel.core.rows import Array, Data, take_columns, take_rows
 
 _MINUS_ONE_IS_BLANK = (
     semi_supervised.LabelPropagation,
@@ -68,6 +69,7 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
     """
 
     __metadata_request__fit = {"sample_weight": True}  # noqa: RUF012
+    _kernel_columns: Any = None
 
     def __init__(self, estimator: BaseEstimator = None, *, missing_label: object = "auto") -> None:
         self.estimator = estimator
@@ -76,8 +78,8 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
     def _inner(self) -> BaseEstimator:
         return logistic_regression() if self.estimator is None else self.estimator
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Fit a copy of the estimator on the rows that have a label."""
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, **params: Any) -> Self:
+        """Fit a copy of the estimator on the rows that have a label. It gets any ``params``."""
         if is_regressor(self):
             y = read_targets(y, blank_marker(self))
             known = ~np.isnan(y)
@@ -88,27 +90,42 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
             y, known = labels.classes[labels.codes], labels.known
         check_consistent_length(X, y)
         weights = None if sample_weight is None else row_weights(sample_weight, len(y))[known]
-        X = X if known.all() else take_rows(X, known)
-        self.estimator_ = fit_weighted(_decided(self._inner()), X, y[known], weights)
+        for name, value in params.items():
+            if np.shape(value)[:1] == known.shape:
+                params[name] = take_rows(value, known)
+        is_kernel = get_tags(self).input_tags.pairwise and not known.all()
+        self._kernel_columns = np.flatnonzero(known) if is_kernel else None
+        X = self._to_labeled_rows(X if known.all() else take_rows(X, known))
+        self.estimator_ = fit_weighted(_decided(self._inner()), X, y[known], weights, **params)
         self._describe_input_like(self.estimator_)
         return self
 
+    def _to_labeled_rows(self, X: Data) -> Data:
+        """Of a precomputed kernel, the columns of the rows that the estimator knows."""
+        return X if self._kernel_columns is None else take_columns(X, self._kernel_columns)
+
+    def _ask(self, method: str, X: Data) -> Array:
+        check_is_fitted(self)
+        return np.asarray(getattr(self.estimator_, method)(self._to_labeled_rows(X)))
+
     def predict(self, X: Data) -> Array:
         """The estimator's predictions."""
-        check_is_fitted(self)
-        return np.asarray(self.estimator_.predict(X))
+        return self._ask("predict", X)
 
     @available_if(inner_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Array:
         """The estimator's probabilities."""
-        check_is_fitted(self)
-        return np.asarray(self.estimator_.predict_proba(X))
+        return self._ask("predict_proba", X)
+
+    @available_if(inner_has("predict_log_proba"))  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Data) -> Array:
+        """The log of the estimator's probabilities."""
+        return self._ask("predict_log_proba", X)
 
     @available_if(inner_has("decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Array:
         """The estimator's decision scores."""
-        check_is_fitted(self)
-        return np.asarray(self.estimator_.decision_function(X))
+        return self._ask("decision_function", X)
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """The accuracy, or R², on the rows that have a label."""
@@ -133,10 +150,10 @@ class LabeledOnly(MetaEstimatorMixin, BlankAware):  # type: ignore[misc]
 class _CodedLabels(LabeledOnly):
     """scikit-learn's own semi-supervised classifiers, which want whole numbers and -1."""
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, **params: Any) -> Self:
         labels = read_labels(y, blank_marker(self))
         self.classes_ = labels.classes
-        self.estimator_ = clone(self.estimator).fit(X, labels.codes)
+        self.estimator_ = _sparing_steps(clone(self.estimator), -1).fit(X, labels.codes, **params)
         self._describe_input_like(self.estimator_)
         return self
 
@@ -144,14 +161,41 @@ class _CodedLabels(LabeledOnly):
         return np.asarray(self.classes_[super().predict(X)])
 
 
+class _LabeledStep(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A supervised transformer, such as ``SelectKBest``, that learns from the labeled rows."""
+
+    def __init__(self, transformer: BaseEstimator, blank: object) -> None:
+        self.transformer = transformer
+        self.blank = blank
+
+    def fit(self, X: Data, y: Array) -> Self:
+        known = ~find_blanks(y, self.blank)
+        labels = np.array(y[known].tolist())
+        self.transformer_ = clone(self.transformer).fit(take_rows(X, known), labels)
+        return self
+
+    def transform(self, X: Data) -> Data:
+        return self.transformer_.transform(X)
+
+
+def _sparing_steps(estimator: BaseEstimator, blank: object) -> BaseEstimator:
+    """The estimator. If it is a pipeline, no supervised step before its last sees a blank."""
+    for name, step in estimator.steps[:-1] if isinstance(estimator, Pipeline) else ():
+        if not isinstance(step, BaseEstimator) or isinstance(step, BlankAware):
+            continue
+        if isinstance(step, SelectorMixin) or get_tags(step).target_tags.required:
+            estimator.set_params(**{name: _LabeledStep(step, blank)})
+    return estimator
+
+
 def fit_weighted(
-    estimator: BaseEstimator, X: Data, y: Array, weights: Array | None
+    estimator: BaseEstimator, X: Data, y: Array, weights: Array | None, **params: Any
 ) -> BaseEstimator:
     """Fit an estimator or a pipeline, with row weights if there are any."""
     if weights is None:
-        return estimator.fit(X, y)
+        return estimator.fit(X, y, **params)
     with config_context(enable_metadata_routing=False):  # the weights have been asked for already
-        return estimator.fit(X, y, **{_weight_option(estimator): weights})
+        return estimator.fit(X, y, **params, **{_weight_option(estimator): weights})
 
 
 def _weight_option(estimator: BaseEstimator) -> str:
@@ -203,5 +247,5 @@ def blank_aware(estimator: BaseEstimator) -> BaseEstimator:
     if isinstance(_last_step(estimator), _MINUS_ONE_IS_BLANK):
         return _CodedLabels(estimator, missing_label=None)
     if uses_blanks(estimator):
-        return _decided(estimator)
+        return _sparing_steps(_decided(estimator), None)
     return LabeledOnly(estimator, missing_label=None)

@@ -24,8 +24,10 @@ from fewlabel.core.base import (
     score_classes,
     score_numbers,
 )
-from fewlabel.core.blanks import has_one_output, require_two_classes
+from fewlabel.core.blanks import has_one_output
+from fewlabel.errors import InputError
 from fewlabel.folds import fit_fold
+from fewlabel.messages import Message
 
 
 class SkipsBlanks(BlankAware):
@@ -58,7 +60,8 @@ class SkipsBlanks(BlankAware):
             return self
         if is_classifier(self):
             labels = read_labels(y, blank_marker(self))
-            require_two_classes(labels)
+            if not labels.known.any():
+                raise InputError(Message("no_class_labels"))
             y, known = labels.classes[labels.codes], labels.known
         else:
             y = read_targets(y, blank_marker(self))
@@ -89,7 +92,7 @@ class SkipsBlanks(BlankAware):
 class _BagMember(LabeledOnly):
     """A semi-supervised estimator, to which every row that was not drawn is a blank."""
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, **params: Any) -> Self:
         drawn = np.flatnonzero(sample_weight)
         n_draws = np.maximum(sample_weight, 1) if takes_weights(self.estimator) else None
         self.estimator_, _ = fit_fold(

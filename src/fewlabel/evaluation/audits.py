@@ -74,7 +74,7 @@ class Audited:
         start = 0
         for column in self.encoding.of_kind(CategoryColumn):
             flags = self.parsed.indicators[:, start : start + len(column.levels)]
-            yield column.name, np.where(flags.any(axis=1), flags.argmax(axis=1), -1)
+            yield column.name, flags @ np.arange(1, len(column.levels) + 1) - 1
             start += len(column.levels)
 
 
@@ -160,8 +160,8 @@ def _names_the_class(levels: Array, codes: Array, allowed: float) -> bool:
 def duplicates(table: Audited) -> Notice | None:
     """Identical rows with different labels."""
     rows, ids = np.flatnonzero(table.labels.known), table.duplicates.ids
-    # Where most rows have copies, the columns simply do not settle the label.
-    if len(table.duplicates.first_rows) < len(ids) / 4:
+    # Where most rows have copies, or neighbors matter, the columns do not settle the label.
+    if len(table.duplicates.first_rows) < len(ids) / 4 or table.encoding.sequence:
         return None
     pairs = np.unique(np.column_stack([ids[rows], table.labels.values[rows]]), axis=0)
     labeled_ids, n_labels = np.unique(pairs[:, 0], return_counts=True)

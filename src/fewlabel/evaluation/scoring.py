@@ -24,9 +24,11 @@ class Scorer:
     def __call__(self, estimator: BaseEstimator, X: Data, y: Data) -> Any:
         marker = blank_marker(estimator) if is_auto(self.missing_label) else self.missing_label
         if is_classifier(estimator):
+            if not uses_blanks(estimator) and find_blanks(estimator.classes_, marker).any():
+                name = type(estimator).__name__
+                raise InputError(Message("blank_taken_for_class", estimator=name))
             y = as_vector(y)
-            # A classifier that knows no blanks has taken -1 for a class, whatever it is.
-            known = ~find_blanks(y, marker, estimator.classes_ if uses_blanks(estimator) else None)
+            known = ~find_blanks(y, marker, estimator.classes_)
         else:
             y = read_numbers(y, marker)
             known = ~np.isnan(y)

@@ -40,7 +40,7 @@ _FEW_TEXTS = 200
 _SAMPLED_VECTORS = 50
 _READABLE = 0.8  # a column is of a kind if this share of its cells are; the rest are strays
 _LEFT_OUT = 0.1  # the share of the rows without a level, from which their spelling is read
-_NAME = rf"^[\p{{L}}\p{{M}}'’. -]{{1,{LONGEST_NAME}}}$"
+_NAME = rf"^[\p{{L}}\p{{M}}'’._ -]{{1,{LONGEST_NAME}}}$"
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|index|idx|row|no|nr|num|number|key|serial)\W*$|^(?:id|unnamed)[\W_])"
     r"|[a-z](?:Id|ID|No|Number)$|[号號]$"

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import TypeAlias
 
 import numpy as np
-from sklearn.model_selection import BaseCrossValidator, TimeSeriesSplit
+from sklearn.model_selection import BaseCrossValidator, PredefinedSplit, TimeSeriesSplit
 from sklearn.utils import check_random_state
 
 from fewlabel.core import Array, Data, Seed, take_rows
@@ -66,8 +66,8 @@ class LabeledSplit(BaseCrossValidator):  # type: ignore[misc]
         labeled, unlabeled = np.flatnonzero(~blank), np.flatnonzero(blank)
         if len(labeled) < 2:
             raise InputError(Message("too_few_to_split", n_labels=len(labeled)))
-        if isinstance(self.cv, Iterable):
-            for train, test in self.cv:
+        if isinstance(self.cv, Iterable | PredefinedSplit):  # which are of all rows
+            for train, test in self.cv if isinstance(self.cv, Iterable) else self.cv.split():
                 yield np.asarray(train), np.asarray(test)[~blank[test]]
             return
         group_codes = None if groups is None else _codes(groups)

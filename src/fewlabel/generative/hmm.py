@@ -9,7 +9,16 @@ from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabel.core import Array, Data, Labels, Matrix, Monitor, Seed, SemiSupervisedClassifier
+from fewlabel.core import (
+    Array,
+    Data,
+    Labels,
+    Matrix,
+    Monitor,
+    Seed,
+    SemiSupervisedClassifier,
+    is_missing,
+)
 from fewlabel.core.base import score_classes
 from fewlabel.core.blanks import read_labels_among
 from fewlabel.errors import InputError, unknown
@@ -126,13 +135,23 @@ class HMMClassifier(SemiSupervisedClassifier):
 
     def _numbers(self, X: Data, *, reset: bool) -> Matrix:
         """``X`` with codes for any text. A symbol that is new gets a code that none has."""
-        X = validate_data(self, X, accept_sparse="csr", dtype=None, reset=reset)
+        if isinstance(X, list | tuple):  # in which NumPy would turn numbers beside text into text
+            X = np.array(X, dtype=object) if np.asarray(X).dtype.kind == "U" else X
+        X = validate_data(
+            self, X, accept_sparse="csr", dtype=None, ensure_all_finite=False, reset=reset
+        )
         if reset:
-            self.symbols_ = None
-            if X.dtype.kind in "OUT" and isinstance(X[0, 0], str):
-                encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=X.size)
-                self.symbols_ = encoder.set_output(transform="default").fit(X)
-        return X if self.symbols_ is None else self.symbols_.transform(X)
+            self.symbols_ = self._fit_symbols(X) if X.dtype.kind in "OUT" else None
+        return X if self.symbols_ is None else self.symbols_.transform(_as_symbols(X))
+
+    def _fit_symbols(self, X: Array) -> OrdinalEncoder | None:
+        is_text = [any(isinstance(cell, str) for cell in column) for column in X.T]
+        if not any(is_text):
+            return None
+        if not all(is_text) or not isinstance(self.emissions, CategoricalNB | None):
+            raise InputError(Message("text_needs_categories"))
+        encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=X.size)
+        return encoder.set_output(transform="default").fit(_as_symbols(X))
 
     def _default_emissions(self, X: Matrix) -> GenerativeClassifier:
         if sparse.issparse(X):
@@ -180,10 +199,10 @@ class HMMClassifier(SemiSupervisedClassifier):
         observed = self._observed(X, lengths, y)
         return self.chain_.posterior(*observed).states
 
-    def predict_log_proba(self, X: Data, lengths: Data = None) -> Array:
+    def predict_log_proba(self, X: Data, lengths: Data = None, *, y: Data = None) -> Array:
         """The log of `predict_proba`."""
         with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X, lengths))
+            return np.log(self.predict_proba(X, lengths, y=y))
 
     def decode(self, X: Data, lengths: Data = None, *, y: Data = None) -> tuple[float, Array]:
         """The log probability and the classes of the Viterbi path through any labels in ``y``."""
@@ -224,6 +243,11 @@ class HMMClassifier(SemiSupervisedClassifier):
         else:
             tags.input_tags.sparse = True
         return tags
+
+
+def _as_symbols(X: Array) -> Array:
+    """The cells as text, in which a missing one is the empty symbol."""
+    return np.where(is_missing(X.ravel()).reshape(X.shape), "", X).astype(str)
 
 
 def _clamp(log_emissions: Array, codes: Array) -> None:

@@ -57,6 +57,14 @@ MESSAGES: Catalog = {
     "bad_emissions": (
         "emissions must be a generative classifier of fewlabel, such as GaussianNB, not {kind}."
     ),
+    "text_needs_categories": (
+        "Text goes only with CategoricalNB, and not beside numbers; turn X into numbers first, for "
+        "example with TableEncoder."
+    ),
+    "blank_taken_for_class": (
+        "{estimator} took the blank label for a class; wrap it in LabeledOnly, or pass "
+        "missing_label=None if it is one."
+    ),
     "bad_lengths": "lengths must be whole numbers that add up to the {n_rows:,} rows of X.",
     "not_a_partition": "cross_val_predict needs a cv that tests each labeled row exactly once.",
     "bad_train_sizes": (
