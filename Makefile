@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 NEWEST ?= 3.14
-PYTEST := pytest -q -n logical --maxprocesses 4
+PYTEST := pytest -q -n logical --maxprocesses 4 --dist worksteal
 
 CATALOGS := $(wildcard src/fewlabel/messages/locales/*/LC_MESSAGES/*.po)
 

@@ -3,3 +3,5 @@
 import os
 
 os.environ["LANGUAGE"] = "en"  # whatever the machine's own
+for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"):
+    os.environ[name] = "1"  # the tests run side by side

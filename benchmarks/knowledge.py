@@ -13,12 +13,12 @@ from unittest.mock import patch
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks.protocol import TEXTS, Draw, arguments, draw, means, read, run, show
 from fewlabel import ActiveLearner, AutoClassifier
 from fewlabel.auto.pretrained import IMAGE_VECTORS, TEXT_VECTORS
+from fewlabel.core import logistic_regression
 from fewlabel.features.encoders.choice import ENGLISH_MODEL
 
 DIGITS = ["pendigits", "optdigits", "mnist_5k"]

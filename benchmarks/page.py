@@ -141,11 +141,16 @@ def quality(browser, folder, name, seed):
     }
 
 
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium")
+        yield playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
+
+
 def main():
     options = arguments(__doc__, ["speed", "quality"], draws=2)
-    with sync_playwright() as playwright:
-        chromium = shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+    with chromium() as browser:
         if "speed" in options.parts:
             rows = [speed(browser, options.data, name) for name in TIMED]
             show("4,000 rows, and keys on 50,000", pl.DataFrame(rows))

@@ -1,4 +1,4 @@
-"""The blend's speed and error beside those of the first release, in one run."""
+"""The blend's speed and error beside those of the first release, which needs faiss-cpu."""
 
 import multiprocessing
 import subprocess
@@ -47,8 +47,7 @@ def _import_from(source):
 
 
 @contextmanager
-def versions():
-    """A process that runs the release, and one that runs this checkout."""
+def released_source():
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "release.tar")
         subprocess.run(
@@ -56,12 +55,19 @@ def versions():
         )
         with tarfile.open(archive) as files:
             files.extractall(folder, filter="data")
-        spawn = multiprocessing.get_context("spawn")
-        with (
-            ProcessPoolExecutor(1, spawn, _import_from, [Path(folder, "src")]) as released,
-            ProcessPoolExecutor(1, spawn, _import_from, [REPOSITORY / "src"]) as current,
-        ):
-            yield released, current
+        yield Path(folder, "src")
+
+
+@contextmanager
+def versions():
+    """A process that runs the release, and one that runs this checkout."""
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        released_source() as source,
+        ProcessPoolExecutor(1, spawn, _import_from, [source]) as released,
+        ProcessPoolExecutor(1, spawn, _import_from, [REPOSITORY / "src"]) as current,
+    ):
+        yield released, current
 
 
 def _blend(name, n_jobs):

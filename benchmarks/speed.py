@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +86,7 @@ def with_labels(X, truth, known):
     return pl.DataFrame(X).with_columns(label=names(truth).set(pl.Series(~known), None))
 
 
-def fashion_mnist(folder):
+def fashion_images(folder):
     def contents(kind, header):
         files = (Path(folder, f"{part}-{kind}-ubyte.gz") for part in ("train", "t10k"))
         return np.concatenate(
@@ -93,7 +94,22 @@ def fashion_mnist(folder):
         )
 
     pixels = contents("images-idx3", 16).reshape(-1, 784).astype(np.float32)
-    return PCA(50, random_state=0).fit_transform(pixels), contents("labels-idx1", 8).astype(int)
+    return pixels, contents("labels-idx1", 8).astype(int)
+
+
+def fashion_mnist(folder):
+    pixels, truth = fashion_images(folder)
+    return PCA(50, random_state=0).fit_transform(pixels), truth
+
+
+def shifted_fashion(folder):
+    """A million real images: each of Fashion-MNIST in 15 positions."""
+    pixels, truth = fashion_images(folder)
+    pca, images = PCA(50, random_state=0).fit(pixels), pixels.reshape(-1, 28, 28)
+    shifts = [(down, right) for down in range(-1, 2) for right in range(-2, 3)]
+    parts = [pca.transform(np.roll(images, by, (1, 2)).reshape(pixels.shape)) for by in shifts]
+    order = np.random.default_rng(0).permutation(len(shifts) * len(pixels))
+    return np.vstack(parts)[order], np.tile(truth, len(shifts))[order]
 
 
 def recall(X):
@@ -124,13 +140,12 @@ def fashion(bench):
 
 def large_graphs(bench):
     path, rows = bench.scratch / "graph.npz", []
-    for n in (100_000, 1_000_000):
-        X, truth = mixture(n)
-        np.savez(path, X=X, y=np.where(np.arange(n) < 100, truth, -1), truth=truth)
-        found = {"rows": f"{n:,}", "neighbor recall": recall(X)}
-        for method in ("PoissonLearning", "LabelSpreading"):
-            rows.append({"method": method} | found | bench.timed("graph", method, path))
-    show("Graphs on 32 columns", pl.DataFrame(rows), digits=2)
+    tables = {"noise": mixture(1_000_000), "images": shifted_fashion(bench.options.fashion)}
+    for (title, (X, truth)), n in product(tables.items(), (100_000, 1_000_000)):
+        np.savez(path, X=X[:n], y=np.where(np.arange(n) < 100, truth[:n], -1), truth=truth[:n])
+        found = {"data": title, "rows": f"{n:,}", "neighbor recall": recall(X[:n])}
+        rows.append(found | bench.timed("graph", "PoissonLearning", path))
+    show("Poisson learning on large tables", pl.DataFrame(rows), digits=2)
 
 
 def autogluon(bench):

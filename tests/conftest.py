@@ -7,18 +7,11 @@ import polars as pl
 import pytest
 from PIL import Image
 from sklearn.datasets import load_digits, make_moons
-from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 from fewlabel.cli import app
 from fewlabel.errors import InputError
 from fewlabel.features.encoders import find_encoder
-
-
-@pytest.fixture(autouse=True, scope="session")
-def _one_thread():
-    with threadpool_limits(1):  # the tests run side by side
-        yield
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -89,7 +82,9 @@ def customers():
             "spend": np.round(np.exp(rng.normal(7 + 1.2 * leaves, 0.6)), 2),
             "share": np.round(rng.random(n), 2),
             "plan": np.where(rng.random(n) < 0.2 + 0.6 * leaves, "monthly", "yearly"),
-            "joined": (np.datetime64("2020-01-01") + rng.integers(2000, size=n).astype("m8[D]")).astype(str),
+            "joined": (
+                np.datetime64("2020-01-01") + rng.integers(2000, size=n).astype("m8[D]")
+            ).astype(str),
             "status": truth.set(pl.Series(np.arange(n) % 4 > 0), None),
             "truth": truth,
         }

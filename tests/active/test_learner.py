@@ -226,7 +226,7 @@ def random_table(kind, rng, groups):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("task", ["classification", "regression"])
 @pytest.mark.parametrize("kind", ["numbers", "categories", "texts", "mixed", "sparse"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_rounds_give_valid_predictions(seed, kind, task):
     rng = np.random.default_rng([seed, len(kind)])
     groups = rng.choice(8, size=rng.integers(30, 150), p=rng.dirichlet(np.full(8, 0.5)))

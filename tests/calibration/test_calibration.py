@@ -74,5 +74,5 @@ def test_curve_skips_blanks(strategy):
     y = (rng.random(300) < p).astype(int)
     ours = calibration_curve(np.r_[y[:200], np.full(100, -1)], p, strategy=strategy)
     np.testing.assert_allclose(
-        ours, calibration.calibration_curve(y[:200], p[:200], strategy=strategy)
+        ours, calibration.calibration_curve(y[:200], p[:200], n_bins=5, strategy=strategy)
     )

@@ -54,7 +54,7 @@ def test_compare_ranks_and_survives_a_failure(moons):
         moons.X, np.where(np.arange(400) < 60, moons.truth, -1), methods
     ).ranking
     assert (graph.method, linear.labels_only, broken.score) == ("graph", None, None)
-    assert "'C'" in broken.error
+    assert "'tol'" in broken.error
     assert linear.versus_best.estimate == pytest.approx(
         linear.score.estimate - graph.score.estimate
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from fewlabel import InputError
@@ -37,6 +37,11 @@ def written(folder, name, frame):
 @fuzz
 @given(tables)
 def test_a_table_is_read_back_as_it_was_written_and_copied(extension, rows):
+    # A tiny text file that is full of zeros is taken for UTF-16, and says so.
+    assume(
+        extension not in ("csv", "tsv")
+        or "".join(filter(None, sum(rows, ()))).count("\0") < len(rows) / 2
+    )
     schema = dict.fromkeys("abcd"[: len(rows[0])], pl.String)
     frame = pl.DataFrame(rows, schema, orient="row")
     with tempfile.TemporaryDirectory() as folder:
@@ -107,3 +112,9 @@ def test_any_damage_to_a_workbook_gives_a_table_or_an_error(splices, part):
 def test_any_damage_to_parquet_gives_a_table_or_an_error(splices):
     SMALL.write_parquet(stream := io.BytesIO(), compression="uncompressed")
     opens_or_is_refused("t.parquet", damaged(stream.getvalue(), splices))
+
+
+def test_a_file_of_white_space_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_bytes(b"\n\t")
+    with pytest.raises(InputError, match=r"empty|no rows"):
+        Scanner(None, BlankRule(), None, 0).scan(open_table(tmp_path / "t.csv"))

@@ -8,8 +8,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
+
+import fewlabel as fl
+from fewlabel.features.embeddings import embed_texts
+from fewlabel.features.encoders import find_encoder
+from fewlabel.tables.workers import connect
 
 pytest.importorskip("distributed")
 
@@ -29,7 +35,7 @@ def cluster(tmp_path):
     try:
         with Client(scheduler_file=found, timeout=60, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        yield json.loads(found.read_text())["address"], processes[1:]
+        yield json.loads(found.read_text())["address"], processes
     finally:
         for process in processes:
             process.kill()
@@ -51,7 +57,7 @@ def contents(folder):
 
 
 def test_a_cluster_equals_the_local_run_even_if_a_worker_dies(cli, fill, parts, cluster):
-    address, workers = cluster
+    address, (_, *workers) = cluster
     local = fill(parts, "--max-unlabeled", "90", "--save", "m.fewlabel")
     remote = fill(parts, "--max-unlabeled", "90", "--out", "remote", "--scheduler", address)
     assert (remote["accuracy"], remote["filled"]) == (local["accuracy"], 180)
@@ -89,6 +95,31 @@ def test_a_cluster_equals_the_local_run_even_if_a_worker_dies(cli, fill, parts, 
         )
     assert killed.result()
     assert contents("there") == contents("here")
+
+
+@pytest.mark.parametrize("lost", [slice(0, 1), slice(1, None)], ids=["scheduler", "workers"])
+def test_a_lost_cluster_ends_the_run_and_leaves_nothing(
+    lost, parts, cluster, monkeypatch, tmp_path
+):
+    address, processes = cluster
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("fewlabel.tables.workers.PATIENCE", 2)
+
+    def kill_while_writing(stage, share):
+        for process in processes[lost] if stage == "Writing the rows" else ():
+            process.kill()
+
+    with pytest.raises(fl.InputError, match="lost its scheduler or all its workers"):
+        fl.fill(parts, "status", scheduler=address, progress=kill_while_writing)
+    assert [path.name for path in tmp_path.iterdir() if path.name != "scheduler.json"] == [parts]
+
+
+def test_texts_are_encoded_on_the_workers(encoder_folder, cluster, monkeypatch):
+    encoder, texts = find_encoder(str(encoder_folder)), [f"ticket {n}" for n in range(70)]
+    expected = encoder.encode(texts[:3], 1)
+    monkeypatch.setattr(type(encoder), "encode", None)  # here, and not in their processes
+    with connect(cluster[0]):
+        np.testing.assert_allclose(embed_texts(encoder, texts, 1)[:3], expected, atol=1e-5)
 
 
 def test_an_unreachable_scheduler_is_named(fill, parts):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 
@@ -54,3 +57,11 @@ def test_a_given_label_of_another_type_is_kept(cli, fill, customers):
         pl.read_csv(cli("predict", "m.fewlabel", "new.csv")["output"])["status_filled"][0]
         == "maybe"
     )
+
+
+def test_predict_imports_no_scikit_learn(fill, table):
+    fill(table, "--save", "m")
+    words = ["-X", "importtime", "-m", "fewlabel", "predict", "m", table, "--out", "new.csv"]
+    done = subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True)
+    assert "polars" in done.stderr
+    assert "sklearn" not in done.stderr

@@ -12,7 +12,7 @@ from fewlabel.auto import AutoEstimator, Progress, Questions, estimator_for
 from fewlabel.auto.class_list import read_class_list
 from fewlabel.auto.hints import with_hints
 from fewlabel.auto.label_set import LabelSet, Origin, origins_of
-from fewlabel.auto.prepared import no_progress
+from fewlabel.auto.progress import no_progress
 from fewlabel.auto.questions import opening_questions
 from fewlabel.auto.roster import prepare_views
 from fewlabel.core import Array, Data

@@ -24,8 +24,9 @@ from fewlabel.auto.hints import with_hints
 from fewlabel.auto.label_set import LabelSet, origins_of
 from fewlabel.auto.model import NOVELTY, Model
 from fewlabel.auto.notebook import summary_html
-from fewlabel.auto.prepared import Preparation, Progress, Table, no_progress
+from fewlabel.auto.prepared import Preparation, Table
 from fewlabel.auto.preparer import Preparer
+from fewlabel.auto.progress import Progress, no_progress
 from fewlabel.auto.questions import Questions
 from fewlabel.auto.task import Task
 from fewlabel.auto.validation import Splitting

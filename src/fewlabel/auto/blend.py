@@ -16,7 +16,7 @@ _STEPS, _LABELS_FOR_STEPS = 15, 90
 _BOOTSTRAP_DRAWS = 30
 _fit_member_sharpness = partial(fit_sharpness, prior=1.5, strength=4.0)
 _LEARNING_RATE, _STEEPEST_SLOPE = 0.5, 2.0
-_NEGLIGIBLE_WEIGHT = 0.005
+_NEGLIGIBLE_WEIGHT = 0.01
 _MOST_ROWS, _MOST_SCORES = 2_000, 100_000  # more would not move the weights
 _LEAST_PROBABILITY = 1e-12
 
@@ -54,6 +54,11 @@ class ClassBlend:
         for _ in range(_n_steps(len(codes))):  # EM for the weights of a mixture
             weights *= (row_weights / (weights @ likelihoods)) @ likelihoods.T
         return cls(_pruned_mean(weights), sharpness / spreads, 1.0, np.zeros(n_classes))
+
+    @property
+    def n_scores(self) -> int:
+        """How many numbers it takes for a row."""
+        return len(self.weights) * len(self.offsets)
 
     def mixture(self, scores: Array) -> Array:
         """The log of the weighted mean of the members' probabilities."""
@@ -95,6 +100,10 @@ class NumberBlend:
             weights *= np.exp(-_LEARNING_RATE * np.clip(slope, -_STEEPEST_SLOPE, _STEEPEST_SLOPE))
             weights /= weights.sum(axis=1, keepdims=True)
         return cls(_pruned_mean(weights))
+
+    @property
+    def n_scores(self) -> int:
+        return len(self.weights)
 
     def __call__(self, scores: Array) -> Array:
         return np.asarray(self.weights @ scores[:, :, 0])

@@ -12,10 +12,10 @@ from fewlabel.auto.assessment import Assessment
 from fewlabel.auto.base import AutoEstimator
 from fewlabel.auto.class_list import ClassList, read_class_list
 from fewlabel.auto.classification import Classification
-from fewlabel.auto.decision import check_costs, decide, read_costs
+from fewlabel.auto.decision import balanced_costs, check_costs, decide, read_costs
 from fewlabel.auto.label_set import LabelSet
 from fewlabel.auto.model import NOVEL_FROM, NOVELTY
-from fewlabel.auto.novelty import with_remote_as_novel
+from fewlabel.auto.remote_rows import with_remote_as_novel
 from fewlabel.core import Array, Data, Labels, Seed, SemiSupervisedClassifier
 from fewlabel.metrics import Interval
 
@@ -145,9 +145,7 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
 
     def decision_costs(self, balanced: bool) -> Array | None:
         """``costs_``, and on request over the class shares, which maximizes balanced accuracy."""
-        if not balanced:
-            return self.costs_
-        return np.asarray((1 if self.costs_ is None else self.costs_) / self.class_prior_)
+        return balanced_costs(self.costs_, self.class_prior_) if balanced else self.costs_
 
     def is_novel(self, X: Data) -> Array:
         """Which rows are unlike every labeled class, shape (n_rows,).
@@ -180,6 +178,6 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
             for judged in (assessment.delivered, assessment.labels_only)
         )
         codes = np.where(labels.known, labels.values, -1).astype(int)
-        self._set_transduction(Labels(labels.classes, codes), predictions)
+        self._set_transduction(Labels(labels.classes, codes), predictions.copy())
         decided, _ = decide(self.label_distributions_, self.costs_)
         self.transduction_ = self.classes_[decided]

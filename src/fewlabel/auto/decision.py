@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fewlabel.auto.label_set import LabelSet
 from fewlabel.core import Array
 from fewlabel.errors import InputError, unknown
 from fewlabel.messages import N_, Message
+
+if TYPE_CHECKING:
+    from fewlabel.auto.label_set import LabelSet
 
 
 def decide(probabilities: Array, costs: Array | None = None) -> tuple[Array, Array]:
@@ -23,12 +26,17 @@ def decide(probabilities: Array, costs: Array | None = None) -> tuple[Array, Arr
     return codes, probabilities[np.arange(len(codes)), codes]
 
 
+def balanced_costs(costs: Array | None, shares: Array) -> Array:
+    """The costs over the class shares, which maximizes balanced accuracy."""
+    return np.asarray((1 if costs is None else costs) / shares)
+
+
 def read_costs(class_weight: object, classes: Array, shares: Array) -> Array | None:
     """One for each class."""
     if class_weight is None:
         return None
     if class_weight == "balanced":
-        return np.asarray(1 / shares)
+        return balanced_costs(None, shares)
     if not isinstance(class_weight, Mapping) or not all(map(is_cost, class_weight.values())):
         raise InputError(Message("bad_class_weight"))
     return np.array([float(class_weight.get(name, 1)) for name in classes.tolist()])
@@ -38,7 +46,7 @@ def is_cost(value: object) -> bool:
     return isinstance(value, Real) and 0 < float(value) < np.inf
 
 
-def check_costs(class_weight: object, labels: LabelSet) -> None:
+def check_costs(class_weight: object, labels: "LabelSet") -> None:
     """Refuse a name that is no class, unless every class has a cost, as in a fold that lost one."""
     names = labels.classes.tolist()
     if isinstance(class_weight, Mapping) and not class_weight.keys() >= set(names):

@@ -25,7 +25,8 @@ from fewlabel.auto.model import (
     needed_steps,
 )
 from fewlabel.auto.novelty import Novelty, remoteness_step
-from fewlabel.auto.prepared import Prepared, Progress
+from fewlabel.auto.prepared import Prepared
+from fewlabel.auto.progress import Progress
 from fewlabel.auto.questions import Questions, choose_questions, shuffled_blanks
 from fewlabel.auto.roster import choose_members
 from fewlabel.auto.validation import Splitting, Validation
@@ -128,6 +129,7 @@ class Fit:
             lambda rows: blend(np.array([final_scores[position][rows] for position in kept])),
             np.arange(len(prepared.rows)),
             prepared.views.n_jobs,
+            blend.n_scores,
         )
         predictions = hedged(predictions, novelty.values)
         blended = [members[position] for position in assessment.delivered.members]

@@ -1,20 +1,19 @@
 """A fitted blend, from raw cells to predictions."""
 
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from joblib import effective_n_jobs
 from scipy import sparse
 
 from fewlabel.auto.blend import Blend
 from fewlabel.auto.operations import Operation
 from fewlabel.auto.sequence_operations import SequenceOperation
 from fewlabel.core import Array, Data, Matrix
+from fewlabel.core.threads import map_on_threads
 from fewlabel.features import Encoding, Parsed, Scaler
 from fewlabel.features.embeddings import Advance, ImageEmbedding, TextEmbedding
 from fewlabel.features.encoders import AUTO
@@ -23,12 +22,11 @@ from fewlabel.features.unreadable import Unreadable
 
 NOVELTY, REMOTENESS = "novelty", "remoteness"
 """The steps for a row's chance of being of no labeled class, and its distance from the table."""
-NOVEL_FROM = 0.5
+NOVEL_FROM, MOST_NOVELTY = 0.5, 0.95
 
 _STEP_COLUMN = "<step> "  # begins the name of a column that carries a step's values with the rows
-_BATCH_ROWS, _BATCH_CELLS = 2_048, 2_000_000
+_BATCH_ROWS, _BATCH_CELLS = 8_192, 2_000_000
 _EMBEDDED_ROWS = 16_384
-_BATCHES_PER_THREAD = 2  # fewer do not pay for starting it
 
 
 @dataclass(frozen=True)
@@ -179,7 +177,7 @@ class Model:
         return replace(self, steps=tuple(steps))
 
     def _in_batches(self, work: Callable[[Data], Array], X: Data, n_jobs: int | None) -> Array:
-        width = self.encoding.n_levels if self.encoding else 1
+        width = max(self.encoding.n_levels if self.encoding else 1, self.blend.n_scores)
         if not self.embeddings:
             return in_batches(work, X, n_jobs, width)
         results = []
@@ -208,8 +206,4 @@ def in_batches(
 ) -> Array:
     """``predict(X)`` on threads. The batches have one size, so the threads change no digit."""
     batches = batch_slices(X.shape[0], width)
-    n_threads = min(effective_n_jobs(n_jobs), len(batches) // _BATCHES_PER_THREAD)
-    if n_threads <= 1:
-        return np.concatenate([predict(X[rows]) for rows in batches])
-    with ThreadPoolExecutor(n_threads) as pool:
-        return np.concatenate(list(pool.map(lambda rows: predict(X[rows]), batches)))
+    return np.concatenate(map_on_threads(lambda rows: predict(X[rows]), batches, n_jobs))

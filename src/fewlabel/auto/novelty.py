@@ -6,18 +6,17 @@ region of rows with far smaller chances. Nearness is by diffusion over the graph
 such region together. The constants were tuned with the members in `fewlabel.auto.roster`.
 """
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.stats import binom
 
 from fewlabel.auto.class_shares import ClassShares
 from fewlabel.auto.label_set import LabelSet, Origin
-from fewlabel.auto.model import NOVELTY, REMOTENESS, Model, Step, batch_slices
+from fewlabel.auto.model import MOST_NOVELTY, NOVELTY, REMOTENESS, Step, batch_slices
 from fewlabel.auto.operations import Linear, Remoteness, distances
-from fewlabel.auto.prepared import Prepared, Table
+from fewlabel.auto.prepared import Prepared
+from fewlabel.auto.remote_rows import REMOTE_SHARE
 from fewlabel.core import Array
 
 _WALK_STEPS = 90
@@ -25,14 +24,9 @@ _REFERENCE_ROWS, _FEWEST_BLANKS = 1_000, 100
 _MOST_LABELS = 2_000
 # Surprise is minus the log of that chance. Its mean excess over 4 is 0.02 where nothing is amiss.
 _USUAL_SURPRISE, _MOST_EXCESS = 4.0, 0.12
-_SURPRISES, _NOVELTIES = (1.5, 5.0), (0.0, 0.95)  # between which novelty is interpolated
+_SURPRISES, _NOVELTIES = (1.5, 5.0), (0.0, MOST_NOVELTY)  # between which novelty is interpolated
 _THINNING_POWER = 0.6  # under one, since an unlabeled class also swells its nearest labeled one
-_SIGNIFICANCE = 1e-3
 _ANCHORS, _CALIBRATING_ROWS = 500, 1_000
-_REMOTE_MARGIN = 2  # the radius is itself an estimate
-_UNREACHED = "unreached"
-REMOTE_SHARE = 0.02
-"""Of the rows that were learned from, so many count as remote."""
 
 
 @dataclass(frozen=True)
@@ -115,18 +109,3 @@ def remoteness_step(prepared: Prepared, n_classes: int) -> Step:
     unscaled = Remoteness(points[anchors].astype(np.float32), 1.0)
     radius = np.quantile(unscaled(points[others]), 1 - REMOTE_SHARE) if others.size else np.inf
     return Step(REMOTENESS, Remoteness(unscaled.anchors, max(float(radius), 1e-3)), (view,))
-
-
-def with_remote_as_novel(model: Model, X: Table, n_jobs: int | None) -> Model:
-    """The model, for which remote rows are novel too if far more of ``X`` are than by chance."""
-    n_remote = int((model.measure(REMOTENESS, X, n_jobs) > 1).sum())
-    if binom.sf(n_remote - 1, X.shape[0], _REMOTE_MARGIN * REMOTE_SHARE) > _SIGNIFICANCE:
-        return model
-    chance = min(1 - REMOTE_SHARE * X.shape[0] / n_remote, max(_NOVELTIES))
-    steps = [replace(s, name=_UNREACHED) if s.name == NOVELTY else s for s in model.steps]
-    sources = (REMOTENESS, _UNREACHED) if model.has_step(NOVELTY) else (REMOTENESS,)
-    return replace(model, steps=(*steps, Step(NOVELTY, partial(_or_remote, chance), sources)))
-
-
-def _or_remote(chance: float, remoteness: Array, novelty: Array | float = 0.0) -> Array:
-    return np.asarray(np.maximum(chance * (remoteness > 1), novelty))

@@ -12,17 +12,17 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
-from scipy.stats import rankdata
-from sklearn.preprocessing import normalize
 
 from fewlabel.core import Array, Matrix
+from fewlabel.core.rows import unit_rows
 from fewlabel.features import Parsed
-from fewlabel.generative.discriminant import squared_mahalanobis
+from fewlabel.generative.mahalanobis import squared_mahalanobis
 
 Operation: TypeAlias = Callable[..., Matrix]
 
 _N_KNOTS = 33
 _LEVEL_WEIGHT = 0.35  # about that of one term of a name or a short text
+_KERNEL_BLOCK = 200_000  # similarities that fit it too
 _FOREST_BLOCK = 512  # rows whose walk through the trees fits the processor's cache
 
 
@@ -48,7 +48,7 @@ class Terms:
 
     def __call__(self, parsed: Parsed) -> Matrix:
         levels = _LEVEL_WEIGHT * sparse.csr_array(parsed.indicators, dtype=float)
-        return normalize(sparse.hstack([levels, parsed.spellings, parsed.words], format="csr"))
+        return unit_rows(sparse.hstack([levels, parsed.spellings, parsed.words], format="csr"))
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,7 @@ class HalfRanks:
     def fit(cls, X: Array) -> Self:
         ordered = np.sort(X.T, axis=1)
         knots = ordered[:, np.linspace(0, len(X) - 1, _N_KNOTS).round().astype(int)]
-        ranks = rankdata(knots, axis=1)  # tied knots share one
-        ranks -= ranks.mean(axis=1, keepdims=True)
+        ranks = np.sign(knots[:, :, None] - knots[:, None, :]).sum(axis=2)  # tied knots share one
         return cls(knots, ranks / (ranks.std(axis=1, keepdims=True) + 1e-9))
 
     def __call__(self, X: Array) -> Array:
@@ -105,7 +104,7 @@ class UnitLength:
     """Each row scaled to length one."""
 
     def __call__(self, X: Array) -> Array:
-        return np.asarray(X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-12))
+        return np.asarray(unit_rows(X))
 
 
 @dataclass(frozen=True)
@@ -160,8 +159,12 @@ class Kernel:
             points = X * float(self.scales[0])
         else:
             points = X[:, self.columns] * self.scales
-        to_centers = similarities(points, self.centers, self.manhattan)
-        return np.asarray(to_centers @ self.dual + self.intercept)
+        scores = np.empty((points.shape[0], self.dual.shape[1]))
+        size = max(_KERNEL_BLOCK // len(self.dual), 1) if isinstance(points, np.ndarray) else 2_048
+        for start in range(0, len(scores), size):
+            rows = slice(start, start + size)
+            scores[rows] = similarities(points[rows], self.centers, self.manhattan) @ self.dual
+        return np.asarray(scores + self.intercept)
 
 
 def distances(X: Matrix, centers: Matrix, manhattan: bool) -> Array:

@@ -1,6 +1,6 @@
 """Everything that can be done with a table without looking at a label."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -12,6 +12,7 @@ from scipy import sparse
 from fewlabel.auto.duplicates import Duplicates
 from fewlabel.auto.model import inputs_of
 from fewlabel.auto.pretrained import IMAGE_VECTORS, TEXT_VECTORS, Pretrained
+from fewlabel.auto.progress import Progress, no_progress
 from fewlabel.auto.sequence_views import SequenceViews
 from fewlabel.auto.views import Views
 from fewlabel.core import Array, Matrix
@@ -24,8 +25,6 @@ from fewlabel.features.profile import Profile
 from fewlabel.features.scaling import shares_a_scale
 from fewlabel.messages import N_, Message, _
 
-Progress: TypeAlias = Callable[[str, float], None]
-"""Called with the name of a stage and the share of it that is done."""
 Table: TypeAlias = pl.DataFrame | Matrix
 """A Polars frame, or a sparse matrix."""
 
@@ -34,10 +33,6 @@ _FEWEST_TOPICS, _TOPICS_PER_CLASS = 15, 2
 _MANY_NUMBERS = 100
 _WORD_WEIGHT = 4.0  # a text or a vector has length one, and must count for more than one column
 _SPELLING_WEIGHT = 2.0
-
-
-def no_progress(stage: str, share: float) -> None:
-    """A `Progress` that shows nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)

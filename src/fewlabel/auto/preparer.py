@@ -6,7 +6,8 @@ from scipy import sparse
 from scipy.stats import hypergeom
 
 from fewlabel.auto.label_set import LabelSet
-from fewlabel.auto.prepared import Preparation, Prepared, Progress, Table
+from fewlabel.auto.prepared import Preparation, Prepared, Table
+from fewlabel.auto.progress import Progress
 from fewlabel.core import Array
 from fewlabel.features.frame import clean_text
 

@@ -1,6 +1,5 @@
 """The blocks of features that a pretrained encoder makes of texts and images."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -9,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from fewlabel.auto.model import Step
+from fewlabel.auto.progress import Progress
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features import Encoding
@@ -25,8 +25,6 @@ from fewlabel.messages import Message, _
 
 TEXT_VECTORS, IMAGE_VECTORS = "embedding", "image_embedding"
 
-_Progress = Callable[[str, float], None]
-
 
 @dataclass(frozen=True)
 class Pretrained:
@@ -42,7 +40,7 @@ class Pretrained:
         encoding: Encoding | None,
         model: str | None,
         n_jobs: int | None,
-        progress: _Progress,
+        progress: Progress,
     ) -> Self:
         """``model`` is for the texts, or for the images where there are no texts."""
         columns = tuple(c.name for c in encoding.of_kind(TextColumn)) if encoding else ()
@@ -68,7 +66,7 @@ class Pretrained:
         return cls(texts, images)
 
     def views(
-        self, inputs: dict[str, object], n_jobs: int | None, progress: _Progress
+        self, inputs: dict[str, object], n_jobs: int | None, progress: Progress
     ) -> list[tuple[Step, Array]]:
         """Each step, with its value for the rows of ``inputs``."""
         steps = []

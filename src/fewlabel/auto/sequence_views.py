@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from fewlabel.auto.model import Step, batch_slices, inputs_of, run_steps
@@ -11,6 +10,7 @@ from fewlabel.auto.operations import Linear, Terms
 from fewlabel.auto.sequence_operations import SequenceOperation
 from fewlabel.auto.views import Views
 from fewlabel.core import Array, Matrix
+from fewlabel.core.rows import unit_rows
 from fewlabel.features import Encoding
 from fewlabel.features.sequences import Sequences
 
@@ -70,7 +70,7 @@ class SequenceViews:
         padded = sparse.block_diag([terms, sparse.eye_array(1)], format="csr")  # for no neighbor
         neighbors = [padded[self.sequences.beside(offset)[rows]] for offset in (-1, 1)]
         has_term = (terms[rows] > 0).astype(float)
-        contexts = normalize(sparse.csr_array(has_term.T @ sparse.hstack(neighbors)).sqrt())
+        contexts = unit_rows(sparse.csr_array(has_term.T @ sparse.hstack(neighbors)).sqrt())
         weights = np.maximum(has_term.sum(axis=0), 1) ** _DAMPING
         weighted = sparse.diags_array(weights) @ contexts
         n_axes = min(_USAGE_DIMENSIONS + 1, *contexts.shape)

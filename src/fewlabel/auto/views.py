@@ -25,8 +25,8 @@ from fewlabel.auto.operations import (
 from fewlabel.core import Array, Matrix
 from fewlabel.features import Parsed, Scaler
 from fewlabel.features.scaling import Scaling
+from fewlabel.graph.neighborhoods import Neighborhoods
 from fewlabel.graph.smoother import random_walk, smooth
-from fewlabel.graph.weights import Neighborhoods
 
 _FITTING_ROWS = 20_000  # enough to find the directions of a projection
 _MOST_DENSE_INDICATORS = 10_000_000  # rows times levels

@@ -1,15 +1,5 @@
 """Making probabilities mean what they say."""
 
-from fewlabel.calibration.calibrators import Calibrator
-from fewlabel.calibration.classifier import CalibratedClassifierCV, calibration_curve
-from fewlabel.calibration.temperature import fit_sharpness
-from fewlabel.calibration.thresholds import FixedThresholdClassifier, TunedThresholdClassifierCV
+import lazy_loader
 
-__all__ = [
-    "CalibratedClassifierCV",
-    "Calibrator",
-    "FixedThresholdClassifier",
-    "TunedThresholdClassifierCV",
-    "calibration_curve",
-    "fit_sharpness",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

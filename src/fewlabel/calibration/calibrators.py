@@ -135,5 +135,10 @@ def _method_for(counts: Array) -> str:
 
 def _log_odds(scores: Array) -> Array:
     """Each class's score against all the others together."""
-    others = [logsumexp(np.delete(scores, c, axis=1), axis=1) for c in range(scores.shape[1])]
-    return np.asarray(scores - np.column_stack(others))
+    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+    relative = scores - scores[rows, best, None]
+    relative[rows, best] = -np.inf
+    of_the_rest = logsumexp(relative, axis=1)  # apart, or the best class would round them away
+    log_odds = relative - np.log1p(np.exp(of_the_rest)[:, None] - np.exp(relative))
+    log_odds[rows, best] = -of_the_rest
+    return np.asarray(log_odds)

@@ -60,8 +60,12 @@ class _ThresholdClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # typ
             self.estimator_ = fit_weighted(blank_aware(self._inner()), X, labels.settled(), weights)
         self._describe_input_like(self.estimator_)
         self._positive, self._threshold = self._choose(X, labels, weights)
-        self._set_transduction(labels, self._probabilities_or_votes(X))
-        self.transduction_ = np.where(labels.known, self.transduction_, self.predict(X))
+        distributions, guesses = labels.one_hot(), self.classes_[labels.codes]
+        if not labels.known.all():
+            blanks = take_rows(X, ~labels.known)
+            distributions[~labels.known] = self._probabilities_or_votes(blanks)
+            guesses[~labels.known] = self.predict(blanks)
+        self.label_distributions_, self.transduction_ = distributions, guesses
         return self
 
     def predict(self, X: Data) -> Array:

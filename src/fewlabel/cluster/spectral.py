@@ -11,7 +11,7 @@ from fewlabel.cluster.metric import MetricLearner
 from fewlabel.cluster.pck import PCKMeans
 from fewlabel.core import Array, Matrix, Seed
 from fewlabel.graph.base import degrees
-from fewlabel.graph.weights import Neighborhoods
+from fewlabel.graph.neighborhoods import Neighborhoods
 
 # As multiples of a typical degree, tuned on the benchmark's five clustering tables.
 _SLACK, _LINK = 0.003, 4

@@ -1,45 +1,5 @@
 """Blanks, class shares, convergence and the base estimators."""
 
-from fewlabel.core.adapters import (
-    LabeledOnly,
-    blank_aware,
-    fit_weighted,
-    logistic_regression,
-    uses_blanks,
-)
-from fewlabel.core.base import (
-    BlankAwareClassifier,
-    BlankAwareRegressor,
-    SemiSupervisedClassifier,
-)
-from fewlabel.core.blanks import MAX_CLASSES, Labels, is_missing, read_labels, read_targets
-from fewlabel.core.convergence import Monitor
-from fewlabel.core.rows import Array, Data, Matrix, Seed, n_rows, take_columns, take_rows
-from fewlabel.core.shares import chance_of_quotas, estimate_shares, share_offsets
+import lazy_loader
 
-__all__ = [
-    "MAX_CLASSES",
-    "Array",
-    "BlankAwareClassifier",
-    "BlankAwareRegressor",
-    "Data",
-    "LabeledOnly",
-    "Labels",
-    "Matrix",
-    "Monitor",
-    "Seed",
-    "SemiSupervisedClassifier",
-    "blank_aware",
-    "chance_of_quotas",
-    "estimate_shares",
-    "fit_weighted",
-    "is_missing",
-    "logistic_regression",
-    "n_rows",
-    "read_labels",
-    "read_targets",
-    "share_offsets",
-    "take_columns",
-    "take_rows",
-    "uses_blanks",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -163,12 +163,15 @@ class SemiSupervisedClassifier(BlankAwareClassifier):
     """
 
     def _set_transduction(self, labels: Labels, probabilities: Array) -> None:
-        distributions = np.array(probabilities, dtype=float)
+        """``probabilities`` are those of all rows, and may be changed."""
+        distributions, codes = np.asarray(probabilities, dtype=float), labels.codes.copy()
+        if not labels.known.all():
+            codes[~labels.known] = distributions.argmax(axis=1)[~labels.known]
         given = np.flatnonzero(labels.known)
         distributions[given] = 0
-        distributions[given, labels.codes[given]] = 1
+        distributions[given, codes[given]] = 1
         self.label_distributions_ = distributions
-        self.transduction_ = self.classes_[distributions.argmax(axis=1)]
+        self.transduction_ = self.classes_[codes]
 
 
 class BlankAwareRegressor(RegressorMixin, BlankAware):  # type: ignore[misc]

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import narwhals as nw
 import numpy as np
-from sklearn.utils.validation import column_or_1d
 
 from fewlabel.core.rows import Array, Data
 from fewlabel.errors import InputError
@@ -42,7 +41,12 @@ class Labels:
 
     def one_hot(self) -> Array:
         """An (n_rows, n_classes) indicator matrix, all zero on blank rows."""
-        return np.equal.outer(self.codes, np.arange(len(self.classes))).astype(float)
+        indicators, given = (
+            np.zeros((len(self.codes), len(self.classes))),
+            np.flatnonzero(self.known),
+        )
+        indicators[given, self.codes[given]] = 1
+        return indicators
 
     def settled(self) -> Array:
         """The labels with NaN for every blank, so that nobody has to decide about -1 again."""
@@ -60,7 +64,11 @@ def as_vector(y: Data) -> Array:
     vector = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if vector.dtype.kind == "c":
         raise InputError(Message("complex_target"))
-    return vector if vector.ndim == 1 else np.asarray(column_or_1d(vector, warn=True))
+    if vector.ndim == 1:
+        return vector
+    from sklearn.utils.validation import column_or_1d
+
+    return np.asarray(column_or_1d(vector, warn=True))
 
 
 def has_one_output(y: Data) -> bool:

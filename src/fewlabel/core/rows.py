@@ -15,6 +15,8 @@ Data: TypeAlias = Any
 """What a user may pass: a `Matrix`, a pandas or Polars frame or series, or a list."""
 Seed: TypeAlias = int | np.random.RandomState | None
 
+_SHORTEST_ROW = 1e-12
+
 
 def n_rows(X: Data) -> int:
     """The number of rows of any supported input."""
@@ -48,3 +50,13 @@ def fingerprints(X: Matrix) -> Array:
     """A random sum of each row. BLAS would round it by the row's place in the matrix."""
     weights = np.random.default_rng(0).random(X.shape[1])
     return np.asarray(X @ weights if sparse.issparse(X) else (X * weights).sum(axis=1))
+
+
+def unit_rows(X: Matrix) -> Matrix:
+    """Each row scaled to length one. A row of zeros stays so."""
+    if not sparse.issparse(X):
+        return X / np.maximum(np.sqrt(np.einsum("ij,ij->i", X, X)), _SHORTEST_ROW)[:, None]
+    X = sparse.csr_array(X)
+    rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+    lengths = np.maximum(np.sqrt(np.bincount(rows, X.data**2)), _SHORTEST_ROW)
+    return sparse.csr_array((X.data / lengths[rows], X.indices, X.indptr), X.shape)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -137,24 +138,25 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         rows = np.r_[each_class, rng.choice(len(codes), len(codes), p=weights / weights.sum())]
         return learner.fit(take_rows(X, rows), y[rows])
 
-    def _staged_scores(self, X: Data) -> Iterator[Array]:
-        """The weighted mean vote so far, where a vote is 1 for a class and sums to zero."""
+    def _staged_votes(self, X: Data) -> Iterator[tuple[Array, float]]:
+        """The weighted votes so far, which the next stage changes, and their total weight."""
         check_is_fitted(self)
-        votes, n_classes = np.zeros((n_rows(X), len(self.classes_))), len(self.classes_)
+        votes, rows = np.zeros((n_rows(X), len(self.classes_))), np.arange(n_rows(X))
         alphas = self.estimator_weights_
         for learner, alpha, total in zip(self.estimators_, alphas, alphas.cumsum(), strict=True):
-            votes[np.arange(len(votes)), np.searchsorted(self.classes_, learner.predict(X))] += (
-                alpha
-            )
-            yield (n_classes * votes / total - 1) / (n_classes - 1)
+            votes[rows, np.searchsorted(self.classes_, learner.predict(X))] += alpha
+            yield votes, total
+
+    def _votes(self, X: Data) -> tuple[Array, float]:
+        return deque(self._staged_votes(X), maxlen=1)[0]
 
     def staged_decision_function(self, X: Data) -> Iterator[Array]:
         """`decision_function` after each learner."""
-        return (s[:, 1] - s[:, 0] if s.shape[1] == 2 else s for s in self._staged_scores(X))
+        return starmap(_decision_scores, self._staged_votes(X))
 
     def staged_predict_proba(self, X: Data) -> Iterator[Array]:
         """`predict_proba` after each learner."""
-        return (softmax(s / (s.shape[1] - 1), axis=1) for s in self._staged_scores(X))
+        return starmap(_probabilities, self._staged_votes(X))
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """`predict` after each learner."""
@@ -168,11 +170,11 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
 
     def decision_function(self, X: Data) -> Array:
         """Each class's share of the vote, centered; for two classes, the second's lead."""
-        return deque(self.staged_decision_function(X), maxlen=1)[0]
+        return _decision_scores(*self._votes(X))
 
     def predict_proba(self, X: Data) -> Array:
         """A softmax of the votes. It is timid; `CalibratedClassifierCV` corrects that."""
-        return deque(self.staged_predict_proba(X), maxlen=1)[0]
+        return _probabilities(*self._votes(X))
 
     @property
     def feature_importances_(self) -> Array:
@@ -181,3 +183,18 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
 
     def __sklearn_tags__(self) -> Tags:
         return inherit_input_tags(super().__sklearn_tags__(), [self._weak_learner()])
+
+
+def _mean_votes(votes: Array, total: float) -> Array:
+    """The weighted mean vote, where a vote is 1 for a class and sums to zero."""
+    n_classes = votes.shape[1]
+    return np.asarray((n_classes * votes / total - 1) / (n_classes - 1))
+
+
+def _decision_scores(votes: Array, total: float) -> Array:
+    scores = _mean_votes(votes, total)
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
+def _probabilities(votes: Array, total: float) -> Array:
+    return np.asarray(softmax(_mean_votes(votes, total) / (votes.shape[1] - 1), axis=1))

@@ -14,6 +14,7 @@ from fewlabel.auto import AutoEstimator, HeldOut, estimator_for
 from fewlabel.auto.task import Task
 from fewlabel.core import Array, Data, is_missing, uses_blanks
 from fewlabel.core.blanks import as_vector
+from fewlabel.core.spreading import cluster_spread
 from fewlabel.errors import InputError
 from fewlabel.evaluation.methods import METHODS, is_all_text, make_method
 from fewlabel.messages import Message, Voice, _, current_voice, speaking
@@ -113,10 +114,13 @@ def compare(
         n: kind(e, random_state=random_state, n_jobs=1, **options) for n, e in methods.items()
     }
     fitting, results = {"groups": groups, "times": times, "picked": picked}, []
-    run, voice = Parallel(n_jobs, return_as="generator"), current_voice()
-    for result in run(
-        delayed(_try)(name, model, X, y, fitting, voice) for name, model in models.items()
-    ):
+    problem = _Problem(X, y, fitting, current_voice())
+    if spread := cluster_spread():
+        tried = spread(_try, problem, list(models.items()))
+    else:
+        run = Parallel(n_jobs, return_as="generator")
+        tried = run(delayed(_try)(problem, method) for method in models.items())
+    for result in tried:
         results.append(result)
         if progress:
             progress(_("Comparing the methods"), len(results) / len(models))
@@ -137,13 +141,21 @@ def _task_of(y: Data) -> str:
     return "regression" if any(fractions) else "classification"
 
 
-def _try(
-    name: str, model: AutoEstimator, X: Data, y: Data, fitting: dict[str, Data], voice: Voice
-) -> tuple[Ranked, HeldOut | None]:
-    """This may run in another process, which is why it is told the ``voice``."""
+@dataclass(frozen=True)
+class _Problem:
+    """What each method is fitted on. Another process does not know the reader's ``voice``."""
+
+    X: Data
+    y: Data
+    fitting: dict[str, Data]
+    voice: Voice
+
+
+def _try(problem: _Problem, method: tuple[str, AutoEstimator]) -> tuple[Ranked, HeldOut | None]:
+    (name, model), voice = method, problem.voice
     start = time.perf_counter()
     try:
-        model.fit(X, y, **fitting)
+        model.fit(problem.X, problem.y, **problem.fitting)
     except Exception as error:  # whatever one method raises, the others go on
         with speaking(voice):
             return Ranked(name, time.perf_counter() - start, error=cause_of(error)), None

@@ -1,12 +1,11 @@
 """One short line for each prediction: what weighs most, and which labeled rows are like it."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
 
-from fewlabel.auto import AutoEstimator
 from fewlabel.auto.model import Model, in_batches, needed_steps
 from fewlabel.auto.operations import distances
 from fewlabel.core import Array
@@ -15,6 +14,9 @@ from fewlabel.explanation.surrogate import Surrogate
 from fewlabel.features.frame import as_text
 from fewlabel.features.text import is_unspaced
 from fewlabel.messages import _
+
+if TYPE_CHECKING:
+    from fewlabel.auto import AutoEstimator
 
 _MOST_NAMED, _CANDIDATES = 3, 8
 _LEAST_WEIGHT = 0.2  # beside the heaviest part
@@ -34,7 +36,7 @@ class Examples:
     numbers: Array
 
     @classmethod
-    def of(cls, model: AutoEstimator, row_numbers: Array) -> Self:
+    def of(cls, model: "AutoEstimator", row_numbers: Array) -> Self:
         fit = model.fit_
         view = fit.prepared.coordinates(len(fit.labels.classes))
         placing = replace(fit.model, steps=needed_steps(fit.prepared.views.steps, [view]))

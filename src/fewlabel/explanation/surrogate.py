@@ -11,12 +11,13 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from scipy import optimize, sparse
+import scipy
+from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.preprocessing import normalize
 
 from fewlabel.auto.model import Model, in_batches
 from fewlabel.core import Array, Matrix
+from fewlabel.core.rows import unit_rows
 from fewlabel.features import Encoding, Parsed, Scaler
 from fewlabel.features.columns import CategoryColumn, NameColumn
 
@@ -48,7 +49,8 @@ class Surrogate:
         def predict(batch: Array) -> Array:
             return model.predict_inputs({name: _taken(v, batch) for name, v in copies.items()})
 
-        predictions = in_batches(predict, np.arange(n_copies), n_jobs, model.encoding.n_levels)
+        width = max(model.encoding.n_levels, model.blend.n_scores)
+        predictions = in_batches(predict, np.arange(n_copies), n_jobs, width)
         features = _features(copies["parsed"], scaler)
         n_terms = copies["parsed"].spellings.shape[1] + copies["parsed"].words.shape[1]
         penalties = np.full(features.shape[1], _PENALTY)
@@ -117,7 +119,7 @@ def _damaged(parsed: Parsed, encoding: Encoding, scaler: Scaler) -> Parsed:
     if words.nnz:
         words.data *= rng.random(words.nnz) >= np.repeat(shares, np.diff(words.indptr))
         words.eliminate_zeros()
-        words = normalize(words)
+        words = unit_rows(words)
     return replace(
         parsed, numbers=numbers, indicators=indicators, spellings=spellings.tocsr(), words=words
     )
@@ -149,5 +151,5 @@ def _fit_additive(features: Matrix, predictions: Array, penalties: Array) -> Arr
 
     start = np.zeros(len(scales) * targets.shape[1])
     options = {"maxiter": _STEPS, "maxcor": 3}
-    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
+    found = scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
     return np.asarray(scales * found.x.reshape(len(scales), -1), dtype=np.float32)[:-1]

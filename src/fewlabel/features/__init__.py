@@ -1,8 +1,5 @@
 """Columns to numbers."""
 
-from fewlabel.features.columns import Column, Encoding, Parsed, Role
-from fewlabel.features.encoder import TableEncoder
-from fewlabel.features.frame import as_frame
-from fewlabel.features.scaling import Scaler
+import lazy_loader
 
-__all__ = ["Column", "Encoding", "Parsed", "Role", "Scaler", "TableEncoder", "as_frame"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

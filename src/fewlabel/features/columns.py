@@ -4,21 +4,22 @@ These are plain records, so that a model file can hold them and new rows never d
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar, Literal, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from fewlabel.core import Array, Matrix
+from fewlabel.core.rows import unit_rows
 from fewlabel.errors import InputError
 from fewlabel.features.dates import parse_days
 from fewlabel.features.frame import as_text, clean_text, without_zero_decimals
 from fewlabel.features.images import locate
 from fewlabel.features.names import spelling_terms
-from fewlabel.features.numbers import parse_numbers
-from fewlabel.features.text import count_terms
+from fewlabel.features.numbers import finite_or_nan, parse_numbers
+from fewlabel.features.text import count_terms, positions_of
 from fewlabel.features.vectors import parse_vectors
 from fewlabel.messages import N_, Message
 
@@ -26,6 +27,7 @@ Role: TypeAlias = Literal[
     "number", "category", "date", "text", "vector", "image", "sequence", "ignored"
 ]
 DATE_PARTS = N_("time"), N_("year cosine"), N_("year sine"), N_("weekend"), N_("hour")
+_MOST_SPELLINGS = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class NumberColumn:
         return parse_numbers(cells, self.decimal)
 
     def read(self, cells: pl.Series) -> Array:
+        if cells.dtype in (pl.Float64, pl.Int64):
+            return finite_or_nan(cells.to_numpy())[:, None]
         return self.parse(cells).to_numpy()[:, None]
 
 
@@ -87,15 +91,27 @@ class CategoryColumn:
         return [f"{self.name} = {level}" for level in self.levels]
 
     def read(self, cells: pl.Series) -> Array:
+        texts, codes = as_text(cells).to_list(), self._codes_of_spellings
+        if new := set(texts) - codes.keys():
+            found = self._look_up(list(new))
+            if len(codes) + len(new) <= _MOST_SPELLINGS:
+                codes.update(found)
+            else:
+                codes = codes | found
+        return np.asarray(np.equal.outer([codes[text] for text in texts], range(len(self.levels))))
+
+    @cached_property
+    def _codes_of_spellings(self) -> dict[str | None, int]:
+        """Those met so far, since cleaning even one cell takes Polars a millisecond."""
+        return {}
+
+    def _look_up(self, spellings: list[str | None]) -> dict[str | None, int]:
+        """The position of each one's level, or -1."""
         keys = level_keys(without_zero_decimals(pl.Series(self.levels, dtype=pl.String)))
-        is_first = keys.is_first_distinct()  # of spellings that a model file may list apart
-        texts = as_text(cells).fill_null("")
-        spellings = texts.unique()
-        codes = level_keys(levels_of(spellings)).replace_strict(
-            keys.filter(is_first), is_first.arg_true(), default=len(keys)
-        )
-        by_row = texts.replace_strict(spellings, codes, return_dtype=pl.Int64).to_numpy()
-        return np.asarray(np.equal.outer(by_row, range(len(keys))))
+        # A model file may list spellings of one level apart, and then the first has it.
+        positions = {key: at for at, key in reversed(list(enumerate(keys.to_list())))}
+        found = level_keys(levels_of(pl.Series(spellings, dtype=pl.String))).to_list()
+        return {text: positions.get(key, -1) for text, key in zip(spellings, found, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -108,11 +124,15 @@ class NameColumn(CategoryColumn):
     def spelling_features(self) -> list[str]:
         return [f"{self.name}: {term}" for term in self.vocabulary]
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return positions_of(self.vocabulary)
+
     def read_spellings(self, cells: pl.Series) -> Matrix:
         """The terms that each name has, as a row of length one."""
         names = levels_of(cells)
         distinct = names.unique().sort()
-        spellings = normalize(count_terms(distinct, self.vocabulary, spelling_terms))
+        spellings = unit_rows(count_terms(distinct, self._positions, spelling_terms))
         return spellings[names.rank("dense").to_numpy() - 1]
 
 
@@ -148,8 +168,12 @@ class TextColumn:
     def features(self) -> list[str]:
         return [f"{self.name}: {term}" for term in self.vocabulary]
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return positions_of(self.vocabulary)
+
     def read(self, cells: pl.Series) -> Matrix:
-        counts = count_terms(as_text(cells).fill_null(""), self.vocabulary)
+        counts = count_terms(as_text(cells).fill_null(""), self._positions)
         counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
         return counts
 
@@ -280,6 +304,8 @@ class Encoding:
 
     def select(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The used columns, found by name whatever their order, letter case or padding."""
+        if frame.columns == self.used:
+            return frame
         names = {name.strip().casefold(): name for name in frame.columns}
         found = {
             name: name if name in frame.columns else names.get(name.strip().casefold())
@@ -309,7 +335,7 @@ class Encoding:
             np.hstack([np.empty((n, 0)), *numbers]),
             indicators,
             sparse.hstack(spellings, format="csr") if spellings else sparse.csr_array((n, 0)),
-            normalize(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
+            unit_rows(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
             np.hstack([np.empty((n, 0)), *vectors]),
             image.read(cells[image.name]) if image else np.full(n, "", dtype=object),
         )

@@ -7,6 +7,7 @@ from fewlabel.features.frame import as_text
 _ZONE = r"(?:Z|UTC|[+-]\d{2}:?\d{2})?$"
 _TIME = r"(?i)[T\s]+(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,]\d+)?)?\s*([ap]m)?\s*" + _ZONE
 _WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
+_ISO_DAY = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
 _NUMERIC_DATE = r"^\d{1,2}[-/.] ?\d{1,2}[-/.] ?(?:\d{2}|\d{4})\b"
 
 
@@ -33,6 +34,8 @@ def parse_days(column: pl.Series, day_first: bool = True) -> pl.Series:
     if column.dtype in (pl.Date, pl.Datetime):
         moments = column.dt.replace_time_zone(None) if column.dtype == pl.Datetime else column
         return moments.cast(pl.Datetime("ms")).dt.epoch("s") / 86_400
+    if column.dtype == pl.String and column.str.contains(_ISO_DAY).all():
+        return column.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int32).cast(pl.Float64)
     cell = pl.col("cell")
     words = (
         cell.str.replace(_TIME, "")

@@ -1,17 +1,18 @@
 """The texts or images of a table as an encoder's vectors, which are cached on disk."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 import polars as pl
-from joblib import effective_n_jobs
 
 from fewlabel.core import Array
 from fewlabel.core.cache import open_cache
+from fewlabel.core.spreading import cluster_spread
+from fewlabel.core.threads import n_threads
 from fewlabel.features.columns import Encoding, Parsed
 from fewlabel.features.encoders import Encoder
 from fewlabel.features.encoders.base import file_digest
@@ -73,12 +74,10 @@ def embed_texts(
     encoder: Encoder, texts: Sequence[str], n_jobs: int | None, advance: Advance | None = None
 ) -> Array:
     """Vectors of length one, shape (n_texts, n_dimensions)."""
-
-    def encode(batch: list[str]) -> dict[str, Array]:
-        return dict(zip(batch, encoder.encode(batch, effective_n_jobs(n_jobs)), strict=True))
-
     by_length = sorted(set(texts), key=lambda text: (len(text), text))  # so that little is padding
-    vectors = _cached(encoder, {text: text.encode() for text in by_length}, encode, advance)
+    vectors = _cached(
+        encoder, {text: text.encode() for text in by_length}, _encode_texts, n_jobs, advance
+    )
     return np.array([vectors[text] for text in texts], dtype=float)
 
 
@@ -86,28 +85,32 @@ def embed_images(
     encoder: Encoder, paths: Sequence[str], n_jobs: int | None, advance: Advance | None = None
 ) -> dict[str, Array]:
     """The vector for each path that leads to a readable image."""
-
-    def encode(batch: list[str]) -> dict[str, Array]:
-        images = {}
-        for path in batch:
-            with suppress(UnreadableImage):
-                images[path] = read_image(path)
-        if not images:
-            return {}
-        vectors = encoder.encode(list(images.values()), effective_n_jobs(n_jobs))
-        return dict(zip(images, vectors, strict=True))
-
     contents = {}
     for path in dict.fromkeys(paths):
         with suppress(UnreadableImage, OSError):
             contents[path] = file_digest(image_file(path))
-    return _cached(encoder, contents, encode, advance)
+    return _cached(encoder, contents, _encode_images, n_jobs, advance)
+
+
+def _encode_texts(encoder: Encoder, texts: list[str], threads: int = 1) -> dict[str, Array]:
+    return dict(zip(texts, encoder.encode(texts, threads), strict=True))
+
+
+def _encode_images(encoder: Encoder, paths: list[str], threads: int = 1) -> dict[str, Array]:
+    images = {}
+    for path in paths:
+        with suppress(UnreadableImage):
+            images[path] = read_image(path)
+    if not images:
+        return {}
+    return dict(zip(images, encoder.encode(list(images.values()), threads), strict=True))
 
 
 def _cached(
     encoder: Encoder,
     contents: Mapping[str, bytes],
-    encode: Callable[[list[str]], dict[str, Array]],
+    encode: Callable[..., dict[str, Array]],
+    n_jobs: int | None,
     advance: Advance | None,
 ) -> dict[str, Array]:
     """Each item's vector, from the cache or else by ``encode``. The cache holds only hashes."""
@@ -118,10 +121,15 @@ def _cached(
         for key in keys.values():
             vectors |= store.execute("SELECT key, vector FROM vectors WHERE key = ?", (key,))
         pending = list({key: item for item, key in keys.items() if key not in vectors}.values())
-        for start in range(0, len(pending), _BATCH):
+        batches = [pending[start : start + _BATCH] for start in range(0, len(pending), _BATCH)]
+        encoded: Iterator[dict[str, Array]]
+        if batches and (spread := cluster_spread()):
+            encoded = spread(encode, encoder, batches)
+        else:
+            encoded = (encode(encoder, batch, n_threads(n_jobs)) for batch in batches)
+        for number, found in enumerate(encoded, start=1):
             if advance:
-                advance(start / len(pending))
-            found = encode(pending[start : start + _BATCH])
+                advance(number / len(batches))
             new = {
                 keys[item]: vector.astype(np.float32).tobytes() for item, vector in found.items()
             }

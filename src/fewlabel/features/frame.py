@@ -8,7 +8,6 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.utils import check_array
 
 from fewlabel.core import Array, Data, is_missing
 
@@ -63,6 +62,8 @@ def as_frame(X: Data) -> pl.DataFrame:
     array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
     if array.ndim == 1 and any(isinstance(value, str) for value in array):
         array = array[:, None]
+    from sklearn.utils import check_array  # which a saved model on a table does without
+
     array = check_array(array, dtype=None, ensure_all_finite=False)
     return pl.DataFrame([_from_array(values).alias(f"x{i}") for i, values in enumerate(array.T)])
 

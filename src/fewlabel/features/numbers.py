@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_text
 from fewlabel.messages import Message
@@ -28,9 +29,12 @@ def parse_numbers(column: pl.Series, decimal: str = ".") -> pl.Series:
         numbers = text.cast(pl.Float64, strict=False)
         if decimal != "." or numbers.null_count() > text.null_count():
             numbers = _parse_typed(text, decimal)
-    # NumPy does this in a tenth of the time, which counts in a table of many columns.
-    values = numbers.to_numpy()
-    return pl.Series(column.name, np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+    return pl.Series(column.name, finite_or_nan(numbers.to_numpy()), nan_to_null=True)
+
+
+def finite_or_nan(numbers: Array) -> Array:
+    """NumPy does this in a tenth of Polars' time, which counts in a table of many columns."""
+    return np.where(np.isfinite(numbers), numbers, np.float64("nan"))
 
 
 def _parse_typed(text: pl.Series, decimal: str) -> pl.Series:

@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
 
 from fewlabel.core import Matrix
 
@@ -70,8 +69,19 @@ def learn_vocabulary(
 
 
 def count_terms(
-    texts: Iterable[str], vocabulary: Sequence[str], analyzer: Analyzer = terms
+    texts: Iterable[str], positions: Mapping[str, int], analyzer: Analyzer = terms
 ) -> Matrix:
-    """A sparse (n_texts, n_terms) matrix of counts."""
-    counter = CountVectorizer(analyzer=analyzer, vocabulary=vocabulary, dtype=np.float64)
-    return sparse.csr_array(counter.transform(texts))
+    """A sparse (n_texts, n_terms) matrix of counts, with each term at its position."""
+    columns: list[int] = []
+    ends = [0]
+    for text in texts:
+        columns += [positions[term] for term in analyzer(text) if term in positions]
+        ends.append(len(columns))
+    layout = np.array(columns, dtype=np.int32), np.array(ends, dtype=np.int32)
+    counts = sparse.csr_array((np.ones(len(columns)), *layout), (len(ends) - 1, len(positions)))
+    counts.sum_duplicates()
+    return counts
+
+
+def positions_of(vocabulary: Sequence[str]) -> dict[str, int]:
+    return {term: position for position, term in enumerate(vocabulary)}

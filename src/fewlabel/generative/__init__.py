@@ -1,19 +1,5 @@
 """Classifiers that model how each class makes its rows, and learn from blank rows by EM."""
 
-from fewlabel.generative.discrete import BernoulliNB, CategoricalNB, MultinomialNB
-from fewlabel.generative.discriminant import (
-    LinearDiscriminantAnalysis,
-    QuadraticDiscriminantAnalysis,
-)
-from fewlabel.generative.gaussian import GaussianNB
-from fewlabel.generative.hmm import HMMClassifier
+import lazy_loader
 
-__all__ = [
-    "BernoulliNB",
-    "CategoricalNB",
-    "GaussianNB",
-    "HMMClassifier",
-    "LinearDiscriminantAnalysis",
-    "MultinomialNB",
-    "QuadraticDiscriminantAnalysis",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -87,6 +87,11 @@ class GenerativeClassifier(SemiSupervisedClassifier):
         responsibilities = self._initial_responsibilities(X, labels)
         self._maximize(self._statistics(X, responsibilities * weights[:, None]))
         self.monitor_ = Monitor(self.tol)
+        if labels.known.all() and self.components_per_class == 1:  # nothing is hidden
+            self.monitor_.report(0)
+            self.n_iter_ = 1
+            self._set_transduction(labels, responsibilities)
+            return self
         for _ in range(self.max_iter):
             previous, responsibilities = responsibilities, self._expect(X, labels, weights)
             change = np.average(np.abs(responsibilities - previous).sum(axis=1), weights=weights)
@@ -241,6 +246,15 @@ class GenerativeClassifier(SemiSupervisedClassifier):
     def predict_proba(self, X: Data) -> Array:
         """The probability of each class, shape (n_rows, n_classes)."""
         return np.asarray(np.exp(self.predict_log_proba(X)))
+
+    def predict(self, X: Data) -> Array:
+        """The most probable class of each row."""
+        if self.components_per_class > 1:
+            return super().predict(X)
+        check_is_fitted(self)
+        scores = self._log_likelihood(self._validate(X, reset=False))
+        scores += self.component_offsets_
+        return np.asarray(self.classes_[scores.argmax(axis=1)])
 
     def sample(
         self, n_samples: int = 1, label: object = None, random_state: Seed = None

@@ -11,19 +11,10 @@ from fewlabel.core import Array, Data, Labels, Seed
 from fewlabel.errors import InputError
 from fewlabel.generative.base import Statistics
 from fewlabel.generative.gaussian import GaussianClassifier
+from fewlabel.generative.mahalanobis import squared_mahalanobis
 from fewlabel.messages import Message
 
 _NEGLIGIBLE = 1e-9
-
-
-def squared_mahalanobis(X: Array, means: Array, whitenings: Array) -> Array:
-    """``|(x - mean) @ whitening|²`` for each row and Gaussian, shape (n_rows, n_gaussians)."""
-    columns = np.vstack([X.T, np.ones(len(X))])  # with the ones, a product subtracts the mean too
-    distances = np.empty((len(means), len(X)))
-    for distance, mean, whitening in zip(distances, means, whitenings, strict=True):
-        whitened = np.column_stack([whitening.T, -mean @ whitening]) @ columns
-        np.einsum("ij,ij->j", whitened, whitened, out=distance)
-    return distances.T
 
 
 def _by_component(values: Array) -> Array:

@@ -32,9 +32,12 @@ class GaussianClassifier(GenerativeClassifier):
         if not (valid or self.shrinkage in (None, "auto")):
             raise InputError(Message("bad_shrinkage", value=self.shrinkage))
         # Moments are summed about the mean: about zero, they would cancel catastrophically.
-        self._origin = np.average(X, axis=0, weights=weights)
-        variances = np.average((X - self._origin) ** 2, axis=0, weights=weights)
-        self._variances = np.where(np.ptp(X[weights > 0], axis=0) > 0, variances, 0)
+        shares, first_row = weights / weights.sum(), X[np.argmax(weights > 0)]
+        deviations = X - first_row  # which are exactly zero in a constant column
+        shift = shares @ deviations
+        deviations -= shift
+        self._origin = first_row + shift
+        self._variances = shares @ np.square(deviations, out=deviations)
         self._has_blanks = bool(weights[~labels.known].any())
 
     def _moments(self, statistics: Statistics) -> tuple[Array, Array]:
@@ -140,7 +143,8 @@ class GaussianNB(GaussianClassifier, IncrementalClassifier):
 
     def _statistics(self, X: Array, responsibilities: Array) -> Statistics:
         X = X - self._origin
-        return responsibilities.sum(axis=0), responsibilities.T @ X, responsibilities.T @ X**2
+        sums = responsibilities.T @ X
+        return responsibilities.sum(axis=0), sums, responsibilities.T @ np.square(X, out=X)
 
     def _update(self, statistics: Statistics) -> None:
         counts, centers = self._moments(statistics)

@@ -77,17 +77,16 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
         )
         graph = self._build_graph(X)
         system = self._system(graph, sources)
-        solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
-        del system, sources  # as large as the graph
-
-        self.unreached_ = flag_unreached(graph, labels.known)
-        inferred = ~self.unreached_ & ~labels.known
-        scores = np.tile(np.log(self.class_prior_), (len(solution), 1))
-        if inferred.any():
-            self._carry_to_faint_rows(graph, solution, inferred)
-            scores[inferred] = self._log_scores(solution[inferred])
-        self._set_transduction(labels, softmax(scores, axis=1))
         self._class_weight = class_weights(self.class_weight, labels)
+        self.unreached_ = flag_unreached(graph, labels.known)
+        self.n_iter_, distributions = 1, np.tile(self.class_prior_, (len(sources), 1))
+        del sources  # as large as the graph
+        if (inferred := ~self.unreached_ & ~labels.known).any():
+            solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
+            del system
+            self._carry_to_faint_rows(graph, solution, inferred)
+            distributions[inferred] = softmax(self._log_scores(solution[inferred]), axis=1)
+        self._set_transduction(labels, distributions)
         self._distributions = self.label_distributions_
         self._set_transduction(labels, self._weighted(self._distributions))
         return self

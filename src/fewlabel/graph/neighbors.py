@@ -5,108 +5,99 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import sparse
-from scipy.cluster.hierarchy import leaves_list, ward
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial.distance import cdist
 
 from fewlabel.core import Array, Matrix
+from fewlabel.core.threads import map_on_threads
+from fewlabel.graph.cells import Cells, fit_centroids, nearest_cells
 
 EXACT_ROWS = 20_000
-_PROBES = 10
-_LARGEST_CELL = 400  # rows on average, which keeps the search linear in the rows
-_QUERY_BATCH = 8_192
-_FAISS_METRICS = {"euclidean": "METRIC_L2", "manhattan": "METRIC_L1", "chebyshev": "METRIC_Linf"}
+_FEW_QUERIES = 256  # take less time by brute force than scikit-learn's search takes to start
+_LITTLE_WORK = 100_000_000  # queries times points times columns
+_QUERY_BATCH = 16_384
+_NARROW, _NARROW_FOR_TREES = 4, 8  # columns, in which a tree beats cells, and brute force
 
 
 @dataclass(frozen=True)
 class NeighborIndex:
     """Points arranged for neighbor queries. Its fields are plain arrays, so it can be stored.
 
-    Above `EXACT_ROWS` dense rows, the points are split into k-means cells and a query searches
-    only the nearest few (Jégou, Douze and Schmid, 2011), which finds about 99% of true neighbors
-    in 70,000 images, and fewer in larger tables or where the columns are independent noise.
+    Above `EXACT_ROWS` dense rows, a query looks in ``n_probes`` of the `Cells` around the
+    ``centroids``: as many as it takes to find 93% of a sample's true neighbors, and at most 32.
     """
 
     points: Matrix
     metric: str = "euclidean"
     centroids: Array | None = None
+    n_probes: int = 10
 
     @classmethod
     def build(cls, points: Matrix, metric: str = "euclidean") -> Self:
         """Index ``points`` under the Euclidean, Manhattan or Chebyshev distance."""
         n, width = points.shape
-        # Trees are exact and faster than cells in a few dimensions.
-        if n <= EXACT_ROWS or sparse.issparse(points) or width <= 4:
+        if n <= EXACT_ROWS or sparse.issparse(points) or width <= _NARROW:
             return cls(points, metric)
-        n_cells = max(int(n**0.5), n // _LARGEST_CELL)
-        kmeans = _faiss().Kmeans(
-            width, n_cells, niter=6, min_points_per_centroid=1, max_points_per_centroid=64
-        )
-        kmeans.train(np.ascontiguousarray(points, dtype=np.float32))
-        # Near cells get near numbers, so that sorting by cell keeps neighbors close in memory.
-        return cls(points, metric, kmeans.centroids[leaves_list(ward(kmeans.centroids))])
+        cells = Cells.of(points, fit_centroids(points), _in_scipy(metric))
+        index = cls(points, metric, cells.centroids, cells.probes_needed())
+        vars(index)["_cells"] = cells
+        return index
 
     def query(self, X: Matrix, k: int, n_jobs: int | None = None) -> tuple[Array, Array]:
         """Distances to the ``k`` nearest points, ascending, and their positions: (n, k) each."""
         if self.centroids is None:
-            distances, positions = self._exact.kneighbors(X, k)
-            return distances, positions
-        cells = self._cells
-        # Queries from one cell scan the same lists, which then stay in the processor's cache.
-        order = self.order if X is self.points else self._by_cell(X)
-        assert order is not None
-        batches = np.array_split(order, -(-len(X) // _QUERY_BATCH))
+            return self._query_exactly(X, k)
+        cells, n_probes = self._cells, min(self.n_probes, len(self.centroids))
+        # Queries from one cell look in the same others, so they share their matrix products.
+        order = cells.order if X is self.points else np.arange(X.shape[0])
+        X = X.toarray() if sparse.issparse(X) else X
         distances, positions = np.empty((len(X), k)), np.empty((len(X), k), dtype=np.int64)
 
         def search(rows: Array) -> None:
-            _faiss()
-            distances[rows], positions[rows] = cells.search(X[rows].astype(np.float32), k)
+            queries = X[rows]
+            probed = nearest_cells(queries, cells.centroids, n_probes)
+            distances[rows], positions[rows] = cells.search(queries, probed, k)
 
-        Parallel(n_jobs, require="sharedmem")(delayed(search)(rows) for rows in batches)
-        if self.metric == "euclidean":
-            np.sqrt(np.maximum(distances, 0), out=distances)
-        if (short := positions[:, -1] < 0).any():  # their cells held fewer than k points
-            distances[short], positions[short] = self._exact.kneighbors(X[short], k)
+        map_on_threads(search, np.array_split(order, -(-len(X) // _QUERY_BATCH)), n_jobs)
+        if (short := (positions < 0).any(axis=1)).any():  # their cells held fewer than k points
+            distances[short], positions[short] = self._query_exactly(X[short], k)
         return distances, positions
 
-    @cached_property
+    def _query_exactly(self, X: Matrix, k: int) -> tuple[Array, Array]:
+        is_dense = not (sparse.issparse(X) or sparse.issparse(self.points))
+        if (
+            is_dense
+            and X.shape[0] <= _FEW_QUERIES
+            and X.shape[0] * self.points.size <= _LITTLE_WORK
+        ):
+            to_all = cdist(X, self.points, _in_scipy(self.metric))
+            rows, nearest = np.arange(len(X))[:, None], np.argpartition(to_all, k - 1)[:, :k]
+            nearest = nearest[rows, np.argsort(to_all[rows, nearest], kind="stable")]
+            return to_all[rows, nearest], nearest
+        distances, positions = self._exact.kneighbors(X, k)
+        return distances, positions
+
+    @property
     def order(self) -> Array | None:
         """An order of the points that keeps neighbors close in memory, if they are in cells."""
-        return None if self.centroids is None else self._by_cell(self.points)
-
-    def _by_cell(self, X: Array) -> Array:
-        _faiss()
-        cells = self._cells.quantizer.assign(np.ascontiguousarray(X, dtype=np.float32), 1)
-        return np.argsort(cells.ravel(), kind="stable")
+        return None if self.centroids is None else self._cells.order
 
     @cached_property
-    def _exact(self) -> NearestNeighbors:
-        dense_and_narrow = not sparse.issparse(self.points) and self.points.shape[1] <= 8
-        algorithm = "kd_tree" if dense_and_narrow else "brute"
+    def _exact(self) -> Any:
+        from sklearn.neighbors import NearestNeighbors
+
+        suits_tree = not sparse.issparse(self.points) and self.points.shape[1] <= _NARROW_FOR_TREES
+        algorithm = "kd_tree" if suits_tree else "brute"
         return NearestNeighbors(metric=self.metric, algorithm=algorithm).fit(self.points)
 
     @cached_property
-    def _cells(self) -> Any:
-        faiss = _faiss()
+    def _cells(self) -> Cells:
         assert self.centroids is not None
-        n_cells, width = self.centroids.shape
-        quantizer = faiss.IndexFlatL2(width)
-        quantizer.add(self.centroids)
-        cells = faiss.IndexIVFFlat(
-            quantizer, width, n_cells, getattr(faiss, _FAISS_METRICS[self.metric])
-        )
-        cells.add(np.ascontiguousarray(self.points, dtype=np.float32))
-        cells.nprobe = _PROBES
-        return cells
+        return Cells.of(self.points, self.centroids, _in_scipy(self.metric))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.points, self.metric, self.centroids)
+        return type(self), (self.points, self.metric, self.centroids, self.n_probes)
 
 
-def _faiss() -> Any:
-    """faiss, held to the calling thread: its OpenMP runtime clashes with others on some systems."""
-    import faiss
-
-    faiss.omp_set_num_threads(1)
-    return faiss
+def _in_scipy(metric: str) -> str:
+    return "cityblock" if metric == "manhattan" else metric

@@ -133,6 +133,10 @@ MESSAGES: Catalog = {
     ),
     "dask_extra_missing": '`--scheduler` needs an extra; install it with pip install ".[dask]".',
     "no_scheduler": "No Dask scheduler answers at {scheduler}; check the address, or start one.",
+    "cluster_lost": (
+        "The cluster at {scheduler} lost its scheduler or all its workers; nothing was written, so "
+        "restart it and run again."
+    ),
     "no_workers": "The scheduler at {scheduler} has no workers; start some with dask worker.",
     "output_has_labels": Plural(
         "{path} holds {n:,} label that {file} lacks, and is not replaced; run on that file "

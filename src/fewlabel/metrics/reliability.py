@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import brier_score_loss, log_loss
 
 from fewlabel.core import Array, Data, Labels
 from fewlabel.core.blanks import read_labels, read_labels_among
@@ -108,6 +107,8 @@ def reliability(
     else:
         raise unknown(N_("class"), str(label), map(str, names))
     bins, columns = bin_rows(claimed, n_bins, strategy), np.arange(len(labels.classes))
+    from sklearn.metrics import brier_score_loss, log_loss  # `predict` needs only intervals
+
     return Reliability(
         predicted=np.array([claimed[rows].mean() for rows in bins]),
         observed=[proportion_interval(hits[rows]) for rows in bins],

@@ -1,5 +1,5 @@
 """A fitted model as a ZIP of JSON and plain arrays."""
 
-from fewlabel.model_file.saved import Usage, load, load_with_usage, save
+import lazy_loader
 
-__all__ = ["Usage", "load", "load_with_usage", "save"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

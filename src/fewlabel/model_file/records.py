@@ -19,7 +19,7 @@ from fewlabel.features.encoders import OnnxEncoder, TorchEncoder
 from fewlabel.features.keywords import KeywordCounts
 from fewlabel.features.profile import Profile
 from fewlabel.graph import NeighborIndex
-from fewlabel.graph.weights import Neighborhoods
+from fewlabel.graph.neighborhoods import Neighborhoods
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
 

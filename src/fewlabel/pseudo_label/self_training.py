@@ -121,6 +121,12 @@ class SelfTrainingClassifier(PseudoLabelClassifier):
         """The last fit's probabilities."""
         return np.asarray(self._answers("predict_proba", X)[0])
 
+    def predict(self, X: Data) -> Array:
+        """The last fit's classes, unless there is a ``class_weight``."""
+        if self.class_weight is not None:
+            return super().predict(X)
+        return np.asarray(self._answers("predict", X)[0])
+
     @available_if(_scores_decide)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Array:
         """The last fit's decision scores."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from fewlabel.auto import AutoEstimator
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
 from fewlabel.report.result import Line, Result, percent_interval
@@ -30,24 +29,22 @@ class PredictResult(Result):
     added: list[str]
 
     @classmethod
-    def of(
-        cls, table: NewRows, model: AutoEstimator, added: dict[str, str], counts: Counter[str]
-    ) -> Self:
+    def of(cls, table: NewRows, added: dict[str, str], counts: Counter[str]) -> Self:
         """``counts`` says how often each keyword was written into the ``added`` columns."""
-        score, _ = model.estimates()
+        saved = table.saved
         return cls(
-            task=model.task.name,
-            label=table.usage.label,
+            task=saved.task,
+            label=saved.usage.label,
             rows=table.sample.n_rows,
             labeled=counts["given"],
             filled=counts["predicted"],
             review=counts["yes"],
-            classes=model.class_names(),
-            columns=model.columns_,
-            unlabeled_helped=model.unlabeled_helped_,
+            classes=saved.class_names,
+            columns=saved.columns,
+            unlabeled_helped=saved.fitted["unlabeled_helped"],
             added=list(added.values()),
             warnings=table.notices,
-            **{model.task.metric: score},  # type: ignore[arg-type]
+            **saved.scores,  # type: ignore[arg-type]
         )
 
     def _verdict(self) -> Iterator[Line]:

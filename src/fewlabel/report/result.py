@@ -4,16 +4,18 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from fewlabel.errors import Notice
-from fewlabel.evaluation import ClassScores, NumberScores
 from fewlabel.messages import Message, Voice, amount, current_voice, sentences, speaking
 from fewlabel.messages.voice import SOURCE_LANGUAGE
 from fewlabel.metrics import Interval
 from fewlabel.report.page import Table, render
 from fewlabel.sheets.destinations import Destination
 from fewlabel.tables.dataframe import DataFrameSource
+
+if TYPE_CHECKING:
+    from fewlabel.evaluation import ClassScores, NumberScores
 
 Line: TypeAlias = Message | list[Message]
 """One sentence, or a few that belong together."""
@@ -117,17 +119,17 @@ def amount_interval(score: Interval) -> Message:
     return Message("with_interval", estimate=estimate, low=low, high=high)
 
 
-def blind_guess(scores: ClassScores) -> Message:
+def blind_guess(scores: "ClassScores") -> Message:
     accuracy = scores.commonest_accuracy.estimate
     return Message("blind_guess", name=scores.commonest_class, accuracy=accuracy)
 
 
-def other_errors(scores: NumberScores) -> Message:
+def other_errors(scores: "NumberScores") -> Message:
     mae, r2, blind = scores.mae.estimate, scores.r2.estimate, scores.mean_rmse.estimate
     return Message("other_errors", mae=mae, r2=r2, blind=blind)
 
 
-def rarest_classes(scores: ClassScores) -> list[Message]:
+def rarest_classes(scores: "ClassScores") -> list[Message]:
     """Recall and precision, which lead where accuracy would mislead."""
     present = (score for score in scores.per_class if score.recall)
     rarest = sorted(present, key=lambda score: score.support)[:_MOST_RARE_CLASSES]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from sklearn import config_context
 from sklearn.decomposition import PCA
 
 from fewlabel.core import Array
@@ -173,8 +174,9 @@ def row_map(
     rows = np.r_[order[given[order]][: _MAP_ROWS // 6], order[~given[order]][:_MAP_ROWS]]
     points = np.pad(coordinates[rows], [(0, 0), (0, 1)])
     noise = 0.02 * (points.std() or 1) * np.random.default_rng(0).standard_normal(points.shape)
-    points = 0.85 * GraphSmoother(8, scale=False).fit_transform(points) + 0.15 * points + noise
-    points = PCA(2, svd_solver="full").fit_transform(points)
+    with config_context(transform_output="default"):
+        points = 0.85 * GraphSmoother(8, scale=False).fit_transform(points) + 0.15 * points + noise
+        points = PCA(2, svd_solver="full").fit_transform(points)
     chart = Chart(
         lambda ax: plots.plot_map(points, values[rows], given[rows], names, ax=ax),
         6.2,

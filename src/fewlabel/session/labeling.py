@@ -21,7 +21,8 @@ from fewlabel.session.origins import origins_after
 from fewlabel.session.sheet import RowKeys, Sheet, as_labels
 from fewlabel.session.trainer import Request, Standing, Trainer
 from fewlabel.sheets.answer_file import AnswerFile, Settings
-from fewlabel.sheets.label_column import class_key, interpret
+from fewlabel.sheets.class_names import class_key
+from fewlabel.sheets.label_column import interpret
 from fewlabel.sheets.options import FillOptions
 
 _LONGEST_CLASS = 200

@@ -17,6 +17,7 @@ from fewlabel.errors import InputError
 from fewlabel.evaluation.findings import examine
 from fewlabel.explanation import Examples, Reasons
 from fewlabel.messages import Message, current_voice, speaking
+from fewlabel.model_file import SavedModel
 from fewlabel.report.fill_result import FillResult
 from fewlabel.session.sheet import Sheet, as_labels
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
@@ -139,7 +140,8 @@ class Trainer:
         table, options = self._sheet.table, self._sheet.options
         findings = examine(model, table.row_numbers, options.balanced, goal)
         usage = table.usage(findings, options)
-        as_named = cells_for(model, replace(usage, label_type="text"), False)
+        saved = SavedModel.of(model, replace(usage, label_type="text"))
+        as_named = cells_for(saved, False, int(model.fit_.labels.is_random.sum()))
         cells = as_named.predicted(model.training_predictions_)
         is_readable = ~model.unreadable_
         is_predicted = ~is_known & is_readable

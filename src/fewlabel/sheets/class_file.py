@@ -9,7 +9,7 @@ from fewlabel.auto.class_list import COLUMNS, ClassList, column_meant, read_clas
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_key, as_text
 from fewlabel.messages import Message
-from fewlabel.sheets.label_column import class_key
+from fewlabel.sheets.class_names import class_key
 from fewlabel.tables import open_table
 
 

@@ -4,27 +4,29 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
 
-from fewlabel.auto import AutoEstimator, Questions
 from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
 from fewlabel.core import Array
 from fewlabel.explanation import Reasons
-from fewlabel.model_file import Usage
+from fewlabel.model_file import SavedModel
 from fewlabel.sheets.added_columns import AddedColumns, free_name
 from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.asides import has_cells
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import earlier_guesses, with_corrections
-from fewlabel.sheets.labeled_table import LabeledTable
 from fewlabel.sheets.new_rows import NewRows
 from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
 from fewlabel.sheets.writing import Output, decimal_mark
 from fewlabel.tables import Edits
+
+if TYPE_CHECKING:
+    from fewlabel.auto import AutoEstimator, Questions
+    from fewlabel.sheets.labeled_table import LabeledTable
 
 _PROBABILITIES = ("confidence", "p_")
 
@@ -47,7 +49,7 @@ class FittedRows:
     is_corrected: Array = field(default_factory=lambda: np.empty(0, dtype=bool))
 
     @classmethod
-    def of(cls, table: LabeledTable, model: AutoEstimator, questions: Questions) -> Self:
+    def of(cls, table: "LabeledTable", model: "AutoEstimator", questions: "Questions") -> Self:
         sample = table.sample
         asks = np.full(len(sample.positions), None)
         for kind, rows in questions.by_kind().items():
@@ -64,11 +66,12 @@ class FittedRows:
     @classmethod
     def in_sequences(cls, table: NewRows, n_jobs: int) -> Self:
         """All new rows, if they must be predicted together, and else none."""
-        if not (table.model.encoding and table.model.encoding.sequence):
+        model = table.saved.model
+        if not (model.encoding and model.encoding.sequence):
             return cls()
         frame, positions = table.sample.frame, table.sample.positions
         nothing = np.full(len(frame), None)
-        predictions = table.model.predict(frame, n_jobs)
+        predictions = model.predict(frame, n_jobs)
         is_corrected = np.zeros(len(frame), dtype=bool)
         return cls(positions, predictions, np.zeros(len(frame)), nothing, nothing, is_corrected)
 
@@ -118,25 +121,25 @@ class Filler:
     @classmethod
     def of(
         cls,
-        model: AutoEstimator,
-        usage: Usage,
+        saved: SavedModel,
         columns: Iterable[str],
         label: str | None,
         earlier: AddedColumns,
         *,
         probabilities: bool,
         n_jobs: int,
+        n_random: int = 0,
         fitted_rows: FittedRows | None = None,
         reasons: Reasons | None = None,
     ) -> Self:
-        cells = cells_for(model, usage, probabilities)
+        cells, usage = cells_for(saved, probabilities, n_random), saved.usage
         taken = [name for name in columns if name not in earlier.names]
         names: dict[str, str] = {}
         for kind in [*cells.kinds, *(["why"] if reasons else [])]:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
         rule = BlankRule(usage.blank).beside(cells.classes)
         fitted_rows = fitted_rows or FittedRows()
-        return cls(model.model_, cells, label, rule, earlier, names, fitted_rows, n_jobs, reasons)
+        return cls(saved.model, cells, label, rule, earlier, names, fitted_rows, n_jobs, reasons)
 
     def write(self, output: Output, *decimal_marks: str | None) -> Counter[str]:
         """Write the whole table, and count the words in its source and review columns."""

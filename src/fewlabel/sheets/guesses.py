@@ -13,7 +13,7 @@ from fewlabel.features.numbers import parse_numbers
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns, as_numbers
 from fewlabel.sheets.blank_rule import BlankRule
-from fewlabel.sheets.label_column import class_key, plain_spelling
+from fewlabel.sheets.class_names import class_key, plain_spelling
 
 _MOST_DECIMALS = 15
 # Digits that one rounded cell keeps, as in 12 for 12.3 and 7.07E+04. With fewer, it was typed.

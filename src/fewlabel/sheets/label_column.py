@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -11,12 +10,11 @@ from fewlabel.auto import estimator_for
 from fewlabel.auto.task import TaskName
 from fewlabel.core import MAX_CLASSES, Array
 from fewlabel.errors import InputError, Notice
-from fewlabel.features.frame import without_zero_decimals
 from fewlabel.features.numbers import decimal_evidence, decimal_mark_of, parse_numbers
 from fewlabel.messages import Message
 from fewlabel.sheets.blank_rule import listed_labels
+from fewlabel.sheets.class_names import class_key
 from fewlabel.sheets.task_evidence import Features, task_of_numbers
-from fewlabel.tables import folded
 
 _SEPARATOR = re.compile(r"\s*(?:[;,|/+&\n；，、／]|\sand\s)\s*")
 
@@ -97,35 +95,6 @@ def _task_of(given: pl.Series, numbers: pl.Series, features: Features) -> TaskNa
         examples = list(given.unique(maintain_order=True))
         raise InputError(Message("unclear_task", column=given.name, labels=examples))
     return task
-
-
-def label_type(cells: pl.Series, other_classes: Sequence[str] = ()) -> str:
-    """The kind of cell that the labels are, as `Usage` names it, if it holds the others too."""
-    names = pl.Series(other_classes, dtype=pl.String).str.to_lowercase()
-    if cells.dtype == pl.Boolean and not names.is_in(["true", "false"]).all():
-        return "text"
-    if cells.dtype.is_numeric() and names.cast(cells.dtype, strict=False).has_nulls():
-        return "text"
-    if cells.dtype == pl.Boolean:
-        return "boolean"
-    if cells.dtype.is_integer():
-        return "integer"
-    return "float" if cells.dtype.is_float() else "text"
-
-
-def class_key(spelling: str) -> str:
-    """What spellings of one class have in common.
-
-    >>> [class_key(s) for s in ("Spam", " SPAM. ", "1.0", "1.10")]
-    ['spam', 'spam', '1', '1.10']
-    """
-    return re.sub(r"(?<=[^\W\d])[.。]$", "", plain_spelling(spelling))
-
-
-def plain_spelling(spelling: str) -> str:
-    """A label without regard to case, width, spacing, or zeros for decimals."""
-    unguarded = re.sub(r"^'(?=[-+=@])", "", folded(spelling))  # as a CSV keeps it from running
-    return without_zero_decimals(unguarded)
 
 
 def _classes(name: str, counts: Counter[str], exact: bool) -> Target:

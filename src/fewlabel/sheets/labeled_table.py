@@ -27,16 +27,11 @@ from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.class_file import read_classes, spelled_as_labels
+from fewlabel.sheets.class_names import class_key, label_type
 from fewlabel.sheets.features import features_of
 from fewlabel.sheets.groups import group_names
 from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
-from fewlabel.sheets.label_column import (
-    Target,
-    class_key,
-    interpret,
-    label_type,
-    refuse_doubtful_minus_one,
-)
+from fewlabel.sheets.label_column import Target, interpret, refuse_doubtful_minus_one
 from fewlabel.sheets.options import FileOptions, FillOptions, LearningOptions
 from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.sample import Sample, Scanner
@@ -69,7 +64,7 @@ def read_target(
 
 def _as_numbers(frame: pl.DataFrame) -> Matrix | None:
     try:
-        return TableEncoder().fit_transform(frame)
+        return TableEncoder().set_output(transform="default").fit_transform(frame)
     except InputError:  # no column is of use
         return None
 

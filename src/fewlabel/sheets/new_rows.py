@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from fewlabel.auto import AutoEstimator
 from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
-from fewlabel.auto.novelty import with_remote_as_novel
+from fewlabel.auto.remote_rows import with_remote_as_novel
 from fewlabel.errors import InputError, Notice
 from fewlabel.features import Encoding
 from fewlabel.features.columns import Column, ImageColumn, NumberColumn, VectorColumn
@@ -18,10 +17,10 @@ from fewlabel.features.numbers import decimal_evidence
 from fewlabel.features.profile import Profile
 from fewlabel.features.roles import stray_vectors
 from fewlabel.messages import Message, _
-from fewlabel.model_file import Usage
+from fewlabel.model_file import SavedModel, Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
-from fewlabel.sheets.label_column import class_key, label_type
+from fewlabel.sheets.class_names import class_key, label_type
 from fewlabel.sheets.options import PredictOptions
 from fewlabel.sheets.sample import Sample, Scanner
 from fewlabel.tables import Source
@@ -32,26 +31,23 @@ _SAMPLE_ROWS, _JUDGED_ROWS = 5_000, 2_000
 
 @dataclass(frozen=True)
 class NewRows:
-    """A table to predict, with the ``model`` and its ``usage`` as they apply to it."""
+    """A table to predict, with the ``saved`` model as it applies to it."""
 
     label: str | None
     sample: Sample
-    model: Model
-    usage: Usage
+    saved: SavedModel
     notices: list[Notice]
 
     @classmethod
     def read(
         cls,
         source: Source,
-        model: AutoEstimator,
-        usage: Usage,
+        saved: SavedModel,
         options: PredictOptions,
         workers: Workers,
     ) -> Self:
-        encoding, profile = model.model_.encoding, model.profile_
+        encoding, profile, usage = saved.model.encoding, saved.fitted["profile"], saved.usage
         assert encoding is not None
-        assert profile is not None
         if image := encoding.image:
             name = source.image_column or source.find(options.image or image.name)
             encoding = encoding.with_image(ImageColumn(name, source.image_folder))
@@ -70,17 +66,17 @@ class NewRows:
         if label is not None:
             labels = sample.frame[label]
             if not options.blank:
-                _refuse_unknown_minus_one(labels, model, usage)
+                _refuse_unknown_minus_one(labels, saved.class_names, usage)
             if labels.count() and label_type(labels) != usage.label_type:
                 usage = replace(usage, label_type="text")  # which holds both kinds
         notices = [*_strays(encoding, cells), *_drift(encoding, profile, cells), *source.notices]
         notices += sample.notices(source.first_row)
-        fitted, found = _on_these_rows(replace(model.model_, encoding=encoding), cells, options)
+        fitted, found = _on_these_rows(replace(saved.model, encoding=encoding), cells, options)
         notices += found
         if label is not None:
-            rule = BlankRule(usage.blank).beside(model.class_names())
+            rule = BlankRule(usage.blank).beside(saved.class_names)
             notices += _corrections(source, sample, label, rule, workers)
-        return cls(label, sample, fitted, usage, notices)
+        return cls(label, sample, saved.applied(fitted, usage), notices)
 
 
 def _on_these_rows(
@@ -118,8 +114,8 @@ def _respelled(column: Column, cells: pl.DataFrame, decimal: str | None) -> Colu
     return column
 
 
-def _refuse_unknown_minus_one(labels: pl.Series, model: AutoEstimator, usage: Usage) -> None:
-    classes = {class_key(name) for name in model.class_names()}
+def _refuse_unknown_minus_one(labels: pl.Series, names: list[str], usage: Usage) -> None:
+    classes = set(map(class_key, names))
     given = set(map(class_key, BlankRule(usage.blank).spellings(labels).drop_nulls().unique()))
     if classes and "-1" in given - classes:
         raise InputError(Message("minus_one_unknown", column=labels.name))

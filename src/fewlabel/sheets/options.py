@@ -10,7 +10,7 @@ from typing import Any, Self, TypeAlias
 from fewlabel.auto import Progress
 from fewlabel.auto.class_list import read_class_list
 from fewlabel.auto.decision import is_cost
-from fewlabel.auto.prepared import no_progress
+from fewlabel.auto.progress import no_progress
 from fewlabel.errors import InputError
 from fewlabel.features.frame import is_dataframe
 from fewlabel.features.numbers import check_decimal_mark

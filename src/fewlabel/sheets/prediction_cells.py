@@ -3,19 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import singledispatch
 
 import numpy as np
 import polars as pl
 
-from fewlabel.auto import AutoClassifier, AutoEstimator, AutoRegressor
 from fewlabel.auto.decision import decide
 from fewlabel.auto.model import NOVELTY
 from fewlabel.core import Array
 from fewlabel.features.numbers import parse_numbers
-from fewlabel.model_file import Usage
+from fewlabel.model_file import SavedModel, Usage
 from fewlabel.sheets.added_columns import as_numbers
-from fewlabel.sheets.label_column import class_key
+from fewlabel.sheets.class_names import class_key
 
 _LABEL_TYPES = {"integer": pl.Int64, "float": pl.Float64}
 _CONFIDENCE_DECIMALS, _PROBABILITY_DECIMALS = 4, 9
@@ -158,24 +156,14 @@ class NumberCells(PredictionCells):
         }
 
 
-@singledispatch
-def cells_for(model: AutoEstimator, usage: Usage, with_probabilities: bool) -> PredictionCells:
-    """How this model's predictions are written."""
-    raise TypeError(type(model))
-
-
-@cells_for.register
-def _for_classes(model: AutoClassifier, usage: Usage, with_probabilities: bool) -> PredictionCells:
-    classes = model.class_names()
-    named_share = 1.0
-    if len(classes) == 1:  # Laplace's rule of succession, since another class may yet turn up
-        n_random = model.fit_.labels.is_random.sum()
-        named_share = (n_random + 1) / (n_random + 2)
-    costs = model.decision_costs(usage.balanced)
-    marks_novel = model.model_.has_step(NOVELTY)
-    return ClassCells(usage, classes, costs, named_share, with_probabilities, marks_novel)
-
-
-@cells_for.register
-def _for_numbers(model: AutoRegressor, usage: Usage, with_probabilities: bool) -> PredictionCells:
-    return NumberCells(usage, [], model.margin_)
+def cells_for(saved: SavedModel, with_probabilities: bool, n_random: int = 0) -> PredictionCells:
+    """How the predictions of a model with so many random labels are written."""
+    classes = saved.class_names
+    if not classes:
+        return NumberCells(saved.usage, [], saved.fitted["margin"])
+    # With one class, Laplace's rule of succession, since another may yet turn up.
+    named_share = (n_random + 1) / (n_random + 2) if len(classes) == 1 else 1.0
+    marks_novel = saved.model.has_step(NOVELTY)
+    return ClassCells(
+        saved.usage, classes, saved.costs, named_share, with_probabilities, marks_novel
+    )

@@ -15,7 +15,7 @@ from fewlabel.features.numbers import decimal_mark_of, parse_numbers
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
-from fewlabel.sheets.label_column import class_key
+from fewlabel.sheets.class_names import class_key
 from fewlabel.sheets.labeled_table import read_target
 from fewlabel.sheets.options import EvaluateOptions
 from fewlabel.sheets.probability_columns import ProbabilityColumns, read_probabilities

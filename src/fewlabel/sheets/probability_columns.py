@@ -18,7 +18,7 @@ from fewlabel.features.numbers import parse_numbers
 from fewlabel.folds import labeled_folds
 from fewlabel.messages import N_, Message
 from fewlabel.sheets.added_columns import free_name
-from fewlabel.sheets.label_column import class_key
+from fewlabel.sheets.class_names import class_key
 from fewlabel.sheets.writing import Output
 from fewlabel.tables import Edits
 

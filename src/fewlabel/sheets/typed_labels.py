@@ -9,7 +9,7 @@ import polars as pl
 from fewlabel.features.frame import as_key
 from fewlabel.sheets.added_columns import AddedColumns, filled_labels
 from fewlabel.sheets.blank_rule import BlankRule
-from fewlabel.sheets.label_column import class_key
+from fewlabel.sheets.class_names import class_key
 from fewlabel.sheets.sample import Sample, Scanner
 from fewlabel.tables import ReadOptions, Source, folded, open_table
 

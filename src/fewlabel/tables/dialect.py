@@ -9,8 +9,6 @@ from itertools import islice
 from statistics import mode
 from typing import Self
 
-import clevercsv
-
 _DECLARATION = re.compile(r'"?sep=([^\w\r\n"])"?[,;]*(?:\r\n?|\n)', re.IGNORECASE)
 _PADDING_AFTER_QUOTE = r'"[ \t]+(?={}|\r|\n|$)'
 _SAMPLE_LINES, _SAMPLE_LINE_LENGTH, _SAMPLE_LENGTH = 60, 5_000, 20_000
@@ -129,8 +127,13 @@ def _delimiter(start: str) -> str:
     if len(widths) > 2 and widths[0] == widths[1] - 1:  # R gives its row names no header
         widths[0] += 1
     commonest_width = max(widths, key=widths.count, default=0)
-    if widths.count(commonest_width) > 0.9 * len(widths) and not is_one_column:
+    is_regular = commonest_width > 1 and widths.count(commonest_width) > 0.9 * len(widths)
+    if is_regular and not is_one_column:
         marks.append(" ")
+    if not marks:
+        return ","
+    import clevercsv  # which is slow to import
+
     sample = re.sub(_PADDING_AFTER_QUOTE.format("[,;]"), '"', "".join(lines))
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", *marks], method="consistency")
     return (dialect and dialect.delimiter) or ","

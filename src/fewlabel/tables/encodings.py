@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import chardet
-
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.tables.files import reading
@@ -27,6 +25,10 @@ _WIDE_LINE_END = re.compile(rb"\n\0|\0\n")
 
 def detect_encoding(path: Path) -> str:
     sample = _telling_bytes(path)
+    if not sample:
+        return "utf-8"
+    import chardet
+
     candidates = [encoding for encoding, sign in _SIGNS.items() if re.search(sign, sample)]
     encoding = chardet.detect(sample, include_encodings=candidates)["encoding"]
     if encoding is None:

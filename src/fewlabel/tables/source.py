@@ -151,7 +151,9 @@ class Source(ABC):
         if not width:
             raise InputError(Message("empty_file", file=self.path.name))
         # A copy of a file that had no header got one, so that its added columns have names.
-        is_numbered = head[at][0] == "1" and any(c.endswith(("_filled", "_ask")) for c in head[at])
+        is_numbered = head[at][:1] == ["1"] and any(
+            c.endswith(("_filled", "_ask")) for c in head[at]
+        )
         if header or is_numbered:
             self._name_columns(head[at], with_subtitles(head, at))
             self.titles, self.first_row = head[:at], at + 2

@@ -1,18 +1,25 @@
 """Running one function on every part of a table: here, or on a Dask cluster."""
 
 import pickle
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from fewlabel.core.spreading import spreading_by
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
 
 _Shared = TypeVar("_Shared")
 _Part = TypeVar("_Part")
 _Out = TypeVar("_Out")
-_PATIENCE = 5  # seconds
+
+PATIENCE = 20
+"""The seconds for which a cluster may have no worker, or its scheduler give no answer."""
+_CONNECTING, _BETWEEN_CHECKS = 5, 0.25  # seconds
 
 
 class Workers:
@@ -20,6 +27,7 @@ class Workers:
 
     def __init__(self, client: Any = None) -> None:
         self.client = client
+        self.is_lost = False
 
     def threads(self, n_jobs: int) -> int:
         """How many threads one task may use. A cluster runs a task on each core itself."""
@@ -39,11 +47,29 @@ class Workers:
         futures = [self.client.submit(function, handle, part, pure=False) for part in parts]
         try:
             while futures:
-                yield futures.pop(0).result()
+                yield self._result(futures.pop(0))
         except KilledWorker as error:
             raise InputError(Message("workers_killed")) from error
         finally:
-            self.client.cancel(futures)
+            for future in futures:
+                future.release()
+
+    def _result(self, future: Any) -> Any:
+        while not future.done():
+            if self.is_lost:
+                raise CancelledError
+            with suppress(TimeoutError):
+                return future.result(timeout=_BETWEEN_CHECKS)
+        return future.result(timeout=PATIENCE)
+
+    def watch(self, is_finished: threading.Event) -> None:
+        """Set ``is_lost`` once no worker has answered for `PATIENCE`. Dask would wait for ever."""
+        last_answer = time.monotonic()
+        while not (self.is_lost or is_finished.wait(_BETWEEN_CHECKS)):
+            with suppress(Exception):  # a lost scheduler fails in any layer of the connection
+                if self.client.sync(self.client.scheduler.ncores, callback_timeout=_CONNECTING):
+                    last_answer = time.monotonic()
+            self.is_lost = time.monotonic() - last_answer > PATIENCE
 
 
 @contextmanager
@@ -52,17 +78,35 @@ def connect(scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         yield Workers()
         return
+    workers, is_finished = Workers(_client(scheduler)), threading.Event()
+    threading.Thread(target=workers.watch, args=[is_finished], daemon=True).start()
+    try:
+        with spreading_by(workers.map):
+            yield workers
+    except InputError:
+        raise
+    except Exception as error:
+        if workers.is_lost or workers.client.status != "running":
+            raise InputError(Message("cluster_lost", scheduler=scheduler)) from error
+        raise
+    finally:
+        is_finished.set()
+        with suppress(Exception):
+            workers.client.close(timeout=1 if workers.is_lost else _CONNECTING)
+
+
+def _client(scheduler: str) -> Any:
     if not find_spec("distributed"):
         raise InputError(Message("dask_extra_missing"))
     from distributed import Client
 
     try:
-        client = Client(scheduler, timeout=_PATIENCE)  # type: ignore[no-untyped-call]
+        client = Client(scheduler, timeout=_CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(Message("no_scheduler", scheduler=scheduler)) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=4 * _PATIENCE)
-        except TimeoutError as error:
-            raise InputError(Message("no_workers", scheduler=scheduler)) from error
-        yield Workers(client)
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE)
+    except OSError as error:
+        client.close()  # type: ignore[no-untyped-call]
+        raise InputError(Message("no_workers", scheduler=scheduler)) from error
+    return client

@@ -1,10 +1,7 @@
 """``fewlabel compare``: every method on the same folds."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
-
-from joblib import parallel_config
 
 from fewlabel import evaluation
 from fewlabel.report.compare_result import CompareResult, compare_page
@@ -36,11 +33,9 @@ def compare(file: Input, label: str, **options: Any) -> CompareResult:
         if settings.embed or settings.image_column(source):  # once, for all methods to find
             prepared = prepare_features(table.X, source, settings, label)
             table = replace(table, notices=[*table.notices, *prepared.notices])
-        n_jobs = -1 if workers.client else settings.jobs
-        with parallel_config("dask") if workers.client else nullcontext():
-            found = evaluation.compare(
-                table.X, table.y, settings.method, n_jobs=n_jobs, **table.learning
-            )
+        found = evaluation.compare(
+            table.X, table.y, settings.method, n_jobs=settings.jobs, **table.learning
+        )
 
     result = CompareResult.of(table, found)
     if isinstance(source, DataFrameSource):

@@ -8,7 +8,7 @@ from fewlabel.errors import InputError, Notice
 from fewlabel.evaluation.findings import examine
 from fewlabel.explanation import Examples, Reasons
 from fewlabel.messages import Message, _
-from fewlabel.model_file import save
+from fewlabel.model_file import SavedModel, save
 from fewlabel.report.fill_result import FillResult
 from fewlabel.sheets.answer_file import waiting_answers
 from fewlabel.sheets.answers import Answers
@@ -75,13 +75,13 @@ def fill_source(
             examples = Examples.of(model, table.row_numbers)
             reasons = Reasons.of(model.model_, table.X, examples, options.jobs)
         filler = Filler.of(
-            model,
-            usage,
+            SavedModel.of(model, usage),
             source.headers,
             label,
             table.added,
             probabilities=options.probabilities,
             n_jobs=workers.threads(options.jobs),
+            n_random=int(model.fit_.labels.is_random.sum()),
             fitted_rows=FittedRows.of(table, model, questions),
             reasons=reasons,
         )

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar, cast
 
-from sklearn import config_context
-
 from fewlabel.errors import InputError, chosen_voice
 from fewlabel.messages import speaking
 from fewlabel.report.result import Result
@@ -20,8 +18,7 @@ def in_language(workflow: Callable[_Parameters, _Result]) -> Callable[_Parameter
     @wraps(workflow)
     def call(*arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Result:
         voice = chosen_voice(cast(str | None, options.get("lang")))
-        # Whatever the caller has told scikit-learn, its transformers must give us arrays.
-        with speaking(voice), config_context(transform_output="default"):
+        with speaking(voice):
             try:
                 return workflow(*arguments, **options).in_voice(voice)
             except InputError as error:

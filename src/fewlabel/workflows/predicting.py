@@ -7,7 +7,7 @@ from fewlabel.errors import InputError
 from fewlabel.explanation import Reasons
 from fewlabel.features.frame import is_dataframe
 from fewlabel.messages import Message
-from fewlabel.model_file import load_with_usage
+from fewlabel.model_file import read_model
 from fewlabel.report.predict_result import PredictResult
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.destinations import table_destination
@@ -23,24 +23,23 @@ from fewlabel.workflows.language import in_language
 def predict(model: PathLike, file: Input, **options: Any) -> PredictResult:
     """Apply a saved model to a table of any size, and write the columns that ``fill`` adds."""
     settings = PredictOptions(**options)
-    fitted, usage = load_with_usage(model)
-    if fitted.model_.encoding is None:
+    saved = read_model(Path(model))
+    encoding, usage = saved.model.encoding, saved.usage
+    if encoding is None:
         raise InputError(Message("sparse_model"))
     # A folder of images has no columns but the one that the label names.
     is_folder = not is_dataframe(file) and Path(file).is_dir()
-    source = settings.open(file, *([usage.label] if is_folder else fitted.model_.encoding.used))
-    fitted.model_ = fitted.model_.with_encoder(settings.embed)
+    source = settings.open(file, *([usage.label] if is_folder else encoding.used))
+    saved = saved.applied(saved.model.with_encoder(settings.embed), usage)
     out = table_destination(source, settings, "filled", [usage.label], [model])
     with connect(settings.scheduler) as workers:
-        table = NewRows.read(source, fitted, usage, settings, workers)
+        table = NewRows.read(source, saved, settings, workers)
         output = Output(out, table.sample, settings.progress, workers)
-        fitted.model_ = table.model
         reasons = None
         if settings.why:  # with no examples, which would quote the training rows
-            reasons = Reasons.of(table.model, table.sample.frame, None, settings.jobs)
+            reasons = Reasons.of(table.saved.model, table.sample.frame, None, settings.jobs)
         filler = Filler.of(
-            fitted,
-            table.usage,
+            table.saved,
             source.headers,
             table.label,
             AddedColumns.find(table.sample.frame, table.label or usage.label),
@@ -50,4 +49,4 @@ def predict(model: PathLike, file: Input, **options: Any) -> PredictResult:
             reasons=reasons,
         )
         counts = filler.write(output)
-    return PredictResult.of(table, fitted, filler.names, counts).written_to(out)
+    return PredictResult.of(table, filler.names, counts).written_to(out)

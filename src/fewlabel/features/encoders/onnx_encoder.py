@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from fewlabel.core import Array
+from fewlabel.core.rows import unit_rows
 from fewlabel.errors import InputError
 from fewlabel.features.encoders.base import Encoder, file_digest
 from fewlabel.features.encoders.hub import download, stable_name
@@ -111,7 +111,7 @@ class OnnxEncoder(Encoder):
         except Exception as error:  # ONNX Runtime raises its own plain kinds
             raise InputError(Message("encoder_failed", model=self.model, cause=error)) from error
         pooled = states if states.ndim == 2 else _POOLINGS[self.pooling](states, mask)
-        return np.asarray(normalize(np.nan_to_num(pooled, neginf=0)))
+        return np.asarray(unit_rows(np.nan_to_num(pooled, neginf=0)))
 
 
 def _read(file: Path) -> Any:

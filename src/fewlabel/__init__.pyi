@@ -1,14 +1,12 @@
-"""Everything that can be imported from ``fewlabel`` itself."""
-
-from fewlabel.active import ActiveLearner
-from fewlabel.auto import AutoClassifier, AutoRegressor, first_questions
-from fewlabel.calibration import (
+from .active import ActiveLearner
+from .auto import AutoClassifier, AutoRegressor, first_questions
+from .calibration import (
     CalibratedClassifierCV,
     FixedThresholdClassifier,
     TunedThresholdClassifierCV,
     calibration_curve,
 )
-from fewlabel.cluster import (
+from .cluster import (
     ConstrainedAgglomerative,
     ConstrainedSpectral,
     Constraints,
@@ -18,8 +16,8 @@ from fewlabel.cluster import (
     PCKMeans,
     SeededKMeans,
 )
-from fewlabel.core import LabeledOnly
-from fewlabel.ensemble import (
+from .core import LabeledOnly
+from .ensemble import (
     AdaBoostClassifier,
     AdaBoostRegressor,
     BaggingClassifier,
@@ -30,8 +28,8 @@ from fewlabel.ensemble import (
     StackingClassifier,
     StackingRegressor,
 )
-from fewlabel.errors import InputError
-from fewlabel.evaluation import (
+from .errors import InputError
+from .evaluation import (
     compare,
     cross_val_predict,
     cross_val_score,
@@ -39,9 +37,9 @@ from fewlabel.evaluation import (
     learning_curve,
     scorer,
 )
-from fewlabel.features import TableEncoder
-from fewlabel.folds import LabeledSplit
-from fewlabel.generative import (
+from .features import TableEncoder
+from .folds import LabeledSplit
+from .generative import (
     BernoulliNB,
     CategoricalNB,
     GaussianNB,
@@ -50,7 +48,7 @@ from fewlabel.generative import (
     MultinomialNB,
     QuadraticDiscriminantAnalysis,
 )
-from fewlabel.graph import (
+from .graph import (
     GraphRegressor,
     GraphSmoother,
     LabelPropagation,
@@ -58,16 +56,18 @@ from fewlabel.graph import (
     PoissonLearning,
     neighbor_graph,
 )
-from fewlabel.metrics import reliability
-from fewlabel.model_file import load, save
-from fewlabel.pseudo_label import (
+from .metrics import reliability
+from .model_file import load, save
+from .pseudo_label import (
     CoTrainingClassifier,
     CoTrainingRegressor,
     SelfTrainingClassifier,
     TriTrainingClassifier,
 )
-from fewlabel.svm import TransductiveSVC
-from fewlabel.workflows import fill
+from .svm import TransductiveSVC
+from .workflows import fill
+
+__version__: str
 
 __all__ = [
     "ActiveLearner",
