@@ -54,8 +54,6 @@ class NumberColumn:
         return parse_numbers(cells, self.decimal)
 
     def read(self, cells: pl.Series) -> Array:
-        if cells.dtype in (pl.Float64, pl.Int64):
-            return finite_or_nan(cells.to_numpy())[:, None]
         return self.parse(cells).to_numpy()[:, None]
 
 
@@ -272,15 +270,15 @@ class Encoding:
     def of_kind(self, *kinds: type[_C]) -> list[_C]:
         return [column for column in self.columns if isinstance(column, kinds)]
 
-    @property
+    @cached_property
     def numeric(self) -> list[NumberColumn | DateColumn]:
         return [column for column in self.columns if isinstance(column, NumberColumn | DateColumn)]
 
-    @property
+    @cached_property
     def image(self) -> ImageColumn | None:
         return next(iter(self.of_kind(ImageColumn)), None)
 
-    @property
+    @cached_property
     def sequence(self) -> SequenceColumn | None:
         return next(iter(self.of_kind(SequenceColumn)), None)
 
@@ -292,23 +290,26 @@ class Encoding:
     def roles(self) -> dict[str, Role]:
         return {column.name: column.role for column in self.columns}
 
-    @property
+    @cached_property
     def used(self) -> list[str]:
         """The names of the columns that are not ignored."""
         return [column.name for column in self.columns if column.role != "ignored"]
 
-    @property
+    @cached_property
     def n_levels(self) -> int:
         """The number of indicators, of all category columns together."""
         return sum(len(column.levels) for column in self.of_kind(CategoryColumn))
 
     def select(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The used columns, found by name whatever their order, letter case or padding."""
-        if frame.columns == self.used:
+        headers = frame.columns
+        if headers == self.used:
             return frame
-        names = {name.strip().casefold(): name for name in frame.columns}
+        if (present := set(headers)).issuperset(self.used):
+            return frame[self.used]
+        names = {name.strip().casefold(): name for name in headers}
         found = {
-            name: name if name in frame.columns else names.get(name.strip().casefold())
+            name: name if name in present else names.get(name.strip().casefold())
             for name in self.used
         }
         if absent := [name for name, match in found.items() if match is None]:
@@ -319,8 +320,7 @@ class Encoding:
 
     def parse(self, frame: pl.DataFrame) -> Parsed:
         """Read the used columns of ``frame``."""
-        cells, n = self.select(frame).to_dict(), len(frame)
-        numbers = [column.read(cells[column.name]) for column in self.numeric]
+        cells, n = self.select(frame), len(frame)
         indicators, start = np.empty((n, self.n_levels), dtype=bool), 0
         for column in self.of_kind(CategoryColumn):
             indicators[:, start : start + len(column.levels)] = column.read(cells[column.name])
@@ -332,10 +332,21 @@ class Encoding:
         vectors = [column.read(cells[column.name]) for column in self.of_kind(VectorColumn)]
         image = self.image
         return Parsed(
-            np.hstack([np.empty((n, 0)), *numbers]),
+            self._numbers(cells),
             indicators,
             sparse.hstack(spellings, format="csr") if spellings else sparse.csr_array((n, 0)),
             unit_rows(sparse.hstack(words, format="csr")) if words else sparse.csr_array((n, 0)),
             np.hstack([np.empty((n, 0)), *vectors]),
             image.read(cells[image.name]) if image else np.full(n, "", dtype=object),
         )
+
+    def _numbers(self, cells: pl.DataFrame) -> Array:
+        """All at once where they need no parsing, since a call for each column adds up."""
+        numeric = self.numeric
+        if numeric and all(isinstance(column, NumberColumn) for column in numeric):
+            names = [column.name for column in numeric]
+            block = cells if len(names) == cells.width else cells[names]
+            if set(block.dtypes) <= {pl.Float64, pl.Int64}:
+                return finite_or_nan(block.to_numpy(order="c"))
+        numbers = [column.read(cells[column.name]) for column in numeric]
+        return np.hstack([np.empty((len(cells), 0)), *numbers])

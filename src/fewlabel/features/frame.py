@@ -17,6 +17,7 @@ ERROR_CELL = r"^(?:#[^a-z\s!?]{3,12}[!?]|#N/[ABD]|#NV|#Н/Д|Err:\d{3})$"
 """What a spreadsheet shows for a formula that failed, such as ``#REF!``, in any language."""
 
 _MISSING_WORDS = ["", "?", "？", "na", "n/a", "#n/a", "nan", "null"]
+_PLAIN_TYPES = [{np.dtype(float)}, {np.dtype(np.int64)}]  # of a frame that is one block of numbers
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A whole number with zeros for decimals. Three zeros after a comma are more likely thousands.
 _WHOLE_NUMBER = r"^(-?\d+)(?:\.0+|,0{1,2}|,0{4,})$"
@@ -57,6 +58,8 @@ def as_frame(X: Data) -> pl.DataFrame:
     table = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(table, nw.DataFrame):
         names = [plain_name(valid_text(str(name))) for name in table.columns]
+        if table.implementation.is_pandas() and set(X.dtypes) in _PLAIN_TYPES:
+            return pl.DataFrame(X.to_numpy(), schema=names, orient="row")
         columns = map(_from_narwhals, table.iter_columns())
         return pl.DataFrame(list(map(pl.Series.alias, columns, names)))
     array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
@@ -65,7 +68,10 @@ def as_frame(X: Data) -> pl.DataFrame:
     from sklearn.utils import check_array  # which a saved model on a table does without
 
     array = check_array(array, dtype=None, ensure_all_finite=False)
-    return pl.DataFrame([_from_array(values).alias(f"x{i}") for i, values in enumerate(array.T)])
+    names = [f"x{position}" for position in range(array.shape[1])]
+    if {array.dtype} in _PLAIN_TYPES:
+        return pl.DataFrame(array, schema=names, orient="row")
+    return pl.DataFrame(list(map(pl.Series.alias, map(_from_array, array.T), names)))
 
 
 def _are_dicts(X: Data) -> bool:
@@ -80,11 +86,12 @@ def _from_dicts(X: Data) -> pl.DataFrame:
         columns = {name: list(values) for name, values in X.items()}
     else:
         rows = [X] if isinstance(X, Mapping) else X
-        names = dict.fromkeys(name for row in rows for name in row)
-        columns = {name: [row.get(name) for row in rows] for name in names}
-    return pl.DataFrame(
-        [_from_values(cells).alias(plain_name(str(name))) for name, cells in columns.items()]
-    )
+        keys = dict.fromkeys(name for row in rows for name in row)
+        columns = {name: [row.get(name) for row in rows] for name in keys}
+    names = [plain_name(str(name)) for name in columns]
+    if columns and {type(cell) for cells in columns.values() for cell in cells} <= {int, float}:
+        return pl.DataFrame(np.array(list(columns.values()), dtype=float), names, orient="col")
+    return pl.DataFrame(list(map(pl.Series.alias, map(_from_values, columns.values()), names)))
 
 
 def _from_values(values: list[Any]) -> pl.Series:
@@ -94,15 +101,16 @@ def _from_values(values: list[Any]) -> pl.Series:
 
 
 def _from_narwhals(column: "nw.Series[Data]") -> pl.Series:
-    if column.dtype == nw.Datetime:
+    dtype = column.dtype  # which takes long to work out
+    if dtype == nw.Datetime:
         return pl.Series(column.dt.replace_time_zone(None).to_numpy().astype("datetime64[us]"))
-    if column.dtype == nw.Duration:
+    if dtype == nw.Duration:
         return pl.Series(column.to_numpy() / np.timedelta64(1, "s"))
-    if isinstance(column.dtype, nw.List | nw.Array):
+    if isinstance(dtype, nw.List | nw.Array):
         return _from_array(np.fromiter(column.to_list(), dtype=object))
-    if (column.dtype.is_integer() or column.dtype == nw.Boolean) and column.null_count():
+    if (dtype.is_integer() or dtype == nw.Boolean) and column.null_count():
         # NumPy has no missing value for these, and would round long codes to floats.
-        filled = column.fill_null(False if column.dtype == nw.Boolean else 0)
+        filled = column.fill_null(False if dtype == nw.Boolean else 0)
         return pl.Series(filled.to_list()).set(pl.Series(column.is_null().to_numpy()), None)
     return _from_array(column.to_numpy())
 
@@ -168,8 +176,18 @@ def _with_dates_as_text(dtype: Any) -> Any:
     return pl.String if dtype in (pl.Date, pl.Datetime) else dtype
 
 
+def are_plain_numbers(column: pl.Series) -> bool:
+    """Whether every cell is text such as ``-1.5``, which needs none of the slow cleaning."""
+    if column.dtype != pl.String:
+        return False
+    numbers = column.cast(pl.Float64, strict=False)
+    return numbers.null_count() == column.null_count() and not numbers.is_nan().any()
+
+
 def clean_text(column: pl.Series) -> pl.Series:
     """The cells as trimmed text, with null wherever they spell a missing value."""
+    if are_plain_numbers(column):
+        return column
     text = as_text(column).str.strip_chars()
     is_gap = text.str.to_lowercase().is_in(_MISSING_WORDS) | text.str.contains(ERROR_CELL)
     return text.set(is_gap.fill_null(False), None)

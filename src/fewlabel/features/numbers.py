@@ -5,7 +5,7 @@ import polars as pl
 
 from fewlabel.core import Array
 from fewlabel.errors import InputError
-from fewlabel.features.frame import as_text
+from fewlabel.features.frame import are_plain_numbers, as_text
 from fewlabel.messages import Message
 
 _CURRENCY = r"(?:US|HK|NT|[ACR])?\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|元|円"
@@ -67,6 +67,8 @@ def decimal_evidence(cells: pl.Series) -> str | None:
     marked = cells.filter(cells.str.contains(r"[.,]\d"))
     if marked.is_empty():
         return None
+    if are_plain_numbers(marked) and marked.str.contains(r"\.(?:\d{1,2}|\d{4,})$").any():
+        return "."
     with_point, with_comma = (parse_numbers(marked, mark).count() for mark in ".,")
     if with_point != with_comma:
         return "." if with_point > with_comma else ","

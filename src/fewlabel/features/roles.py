@@ -24,7 +24,7 @@ from fewlabel.features.columns import (
     levels_of,
 )
 from fewlabel.features.dates import day_first_evidence, parse_days
-from fewlabel.features.frame import as_text, clean_text
+from fewlabel.features.frame import are_plain_numbers, as_text, clean_text
 from fewlabel.features.images import EXTENSIONS
 from fewlabel.features.names import LONGEST_NAME, spelling_terms
 from fewlabel.features.numbers import check_decimal_mark, decimal_evidence, parse_numbers
@@ -205,6 +205,8 @@ def _vector_width(cells: pl.Series) -> int:
     present = cells.drop_nulls()
     sample = present.gather_every(len(present) // _SAMPLED_VECTORS + 1)
     if sample.dtype == pl.String:
+        if not sample.str.contains("[", literal=True).any():
+            return 0
         sample = clean_text(sample).drop_nulls()
     lengths = Counter(number_lists(sample).list.len().drop_nulls().to_list())
     width, count = max(lengths.items(), key=lambda pair: pair[1], default=(0, 0))
@@ -235,7 +237,7 @@ def _sample(cells: pl.Series) -> pl.Series:
 
 def _unit(sample: pl.Series) -> str:
     """The word after nearly every number, as in "5.2 kg", if there is one."""
-    if sample.dtype != pl.String:
+    if sample.dtype != pl.String or are_plain_numbers(sample):
         return ""
     units = sample.str.extract(r"^[-+]?\d[\d.,]* ?([\p{L}°µ][\p{L}/²³]{0,9})$").drop_nulls()
     if len(units) < _READABLE * len(sample) or units.n_unique() > 1:

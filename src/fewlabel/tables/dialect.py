@@ -50,8 +50,9 @@ class Dialect:
             declaration=declared[0] if declared else "",
             skips_spaces=delimiter == " " or f'"{delimiter} "' in start,
         )
-        lines = islice(io.StringIO(start, newline=""), _SAMPLE_LINES)
-        counts = [line.count(delimiter) for line in lines if line.strip()]
+        lines = list(filter(str.strip, islice(io.StringIO(start, newline=""), _SAMPLE_LINES)))
+        whole_lines = [line for line in lines if line.count('"') % 2 == 0]
+        counts = [line.count(delimiter) for line in whole_lines or lines]
         dialect = replace(dialect, n_delimiters=mode(counts or [0]))
         if '"' not in start:
             return dialect
