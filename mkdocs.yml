@@ -26,19 +26,24 @@ plugins:
 nav:
   - index.md
   - zh/index.md
-  - Commands:
+  - Label:
       - page.md
-      - fill.md
-      - answers.md
-      - files.md
       - labeling.md
       - classes.md
+  - Know when to stop:
+      - stopping.md
+  - Get the answer:
+      - fill.md
+      - answers.md
+      - clustering.md
+  - Put it to work:
+      - models.md
+      - evaluation.md
+      - scale.md
+  - Your data:
+      - files.md
       - encoders.md
       - sequences.md
-      - evaluation.md
-      - models.md
-      - clustering.md
-      - scale.md
   - Methods:
       - methods/choosing.md
       - methods/auto.md
@@ -49,5 +54,7 @@ nav:
       - methods/pseudo-labeling.md
       - methods/ensembles.md
       - methods/regression.md
-  - benchmarks.md
-  - api.md
+  - Reference:
+      - json.md
+      - api.md
+      - benchmarks.md

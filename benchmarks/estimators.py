@@ -1,9 +1,8 @@
 """The time and memory of every public estimator's `fit` and `predict`, beside a peer's."""
 
-import re
 import time
+import tracemalloc
 import warnings
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -28,7 +27,7 @@ NEAREST = {
     "TransductiveSVC": "LinearSVC",
 }
 """The peer of an estimator that has no namesake, where scikit-learn does a like job."""
-_LONG_ENOUGH = 0.2  # seconds, up to which work is repeated
+_LONG_ENOUGH = 0.1  # seconds, up to which work is repeated
 
 
 def options_for(name, n_classes):
@@ -52,25 +51,29 @@ def options_for(name, n_classes):
     return {"n_clusters": n_classes} if name.startswith("Constrained") else {}
 
 
-def _megabytes(field):
-    return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
-
-
-def measured(work):
-    """The least seconds of a few runs, and the MB by which the process grew."""
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before, times = _megabytes("VmRSS"), []
+def seconds(work):
+    """The least of a few runs."""
+    times = []
     while sum(times) < _LONG_ENOUGH and len(times) < 20:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return min(times), _megabytes("VmHWM") - before
+    return min(times)
 
 
 def timed(estimator, X, y):
-    fit, megabytes = measured(lambda: estimator.fit(X, y))
+    fit = seconds(lambda: estimator.fit(X, y))
     apply = getattr(estimator, "predict", getattr(estimator, "transform", None))
-    return fit, apply and measured(lambda: apply(X))[0], megabytes
+    return fit, apply and seconds(lambda: apply(X))
+
+
+def peak_megabytes(estimator, X, y):
+    """Of what Python and NumPy allocate in a fit."""
+    tracemalloc.start()
+    estimator.fit(X, y)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def inputs_for(estimator, shape, size, has_blanks):
@@ -90,7 +93,8 @@ def trial(name, shape):
     options = options_for(name, MATRICES[shape][2])
     ours = getattr(fewlabel, name)(**options)
     small, large = (timed(clone(ours), *inputs_for(ours, shape, size, True)) for size in SIZES)
-    row = {"estimator": name, "shape": shape, "fit, ms": 1e3 * large[0], "MB": large[2]}
+    row = {"estimator": name, "shape": shape, "fit, ms": 1e3 * large[0]}
+    row["MB"] = peak_megabytes(clone(ours), *inputs_for(ours, shape, SIZES[1], True))
     row |= {"predict, ms": large[1] and 1e3 * large[1], "growth": large[0] / small[0]}
     peer = NEAREST.get(name, name)
     if peer not in NAMESAKES:

@@ -1,10 +1,12 @@
 import datetime as dt
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
 from fewlabel import InputError, TableEncoder
+from fewlabel.features import as_frame
 from fewlabel.features.dates import parse_days
 from fewlabel.features.numbers import parse_numbers
 
@@ -146,3 +148,10 @@ def test_a_whole_number_is_one_level_however_many_zeros_it_has():
     cells = pl.DataFrame({"size": ["1", "1.0", "1.00", "1,0", "1,000", "1.10", "1.1"]})
     encoded = TableEncoder({"size": "category"}).fit_transform(cells)
     assert np.unique(encoded, axis=0, return_counts=True)[1].tolist() == [1, 1, 1, 4]
+
+
+def test_a_few_rows_of_pandas_are_read_as_many_are():
+    cells = {"x": [0.5, np.nan], "n": [2**60 + 1, 3], "flag": [True, False], "word": ["a", None]}
+    few = pd.DataFrame(cells)
+    assert as_frame(few).equals(as_frame(pd.concat([few] * 60)).head(2))
+    assert as_frame(few).rows()[0] == (0.5, 2**60 + 1, True, "a")

@@ -18,6 +18,7 @@ ERROR_CELL = r"^(?:#[^a-z\s!?]{3,12}[!?]|#N/[ABD]|#NV|#Н/Д|Err:\d{3})$"
 
 _MISSING_WORDS = ["", "?", "？", "na", "n/a", "#n/a", "nan", "null"]
 _PLAIN_TYPES = [{np.dtype(float)}, {np.dtype(np.int64)}]  # of a frame that is one block of numbers
+_FEW_ROWS, _PLAIN_NAMES = 100, {"float64", "int64", "bool", "object", "str"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A whole number with zeros for decimals. Three zeros after a comma are more likely thousands.
 _WHOLE_NUMBER = r"^(-?\d+)(?:\.0+|,0{1,2}|,0{4,})$"
@@ -58,8 +59,8 @@ def as_frame(X: Data) -> pl.DataFrame:
     table = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(table, nw.DataFrame):
         names = [plain_name(valid_text(str(name))) for name in table.columns]
-        if table.implementation.is_pandas() and set(X.dtypes) in _PLAIN_TYPES:
-            return pl.DataFrame(X.to_numpy(), schema=names, orient="row")
+        if table.implementation.is_pandas() and (frame := _from_plain_pandas(X, names)) is not None:
+            return frame
         columns = map(_from_narwhals, table.iter_columns())
         return pl.DataFrame(list(map(pl.Series.alias, columns, names)))
     array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
@@ -98,6 +99,18 @@ def _from_values(values: list[Any]) -> pl.Series:
     if all(value is None or type(value) in (int, float) for value in values):
         return pl.Series(values, dtype=pl.Float64, strict=False)
     return _from_array(np.fromiter(values, dtype=object))
+
+
+def _from_plain_pandas(X: Data, names: list[str]) -> pl.DataFrame | None:
+    """All columns in one call where that is safe, since pandas is slow to hand out each."""
+    dtypes = X.dtypes.tolist()
+    if set(dtypes) in _PLAIN_TYPES:
+        return pl.DataFrame(X.to_numpy(), schema=names, orient="row")
+    if len(X) > _FEW_ROWS or not all(str(dtype) in _PLAIN_NAMES for dtype in set(dtypes)):
+        return None
+    columns = zip(X.to_numpy(dtype=object).T, dtypes, strict=True)
+    arrays = (cells if dtype.kind == "O" else cells.astype(dtype) for cells, dtype in columns)
+    return pl.DataFrame(list(map(pl.Series.alias, map(_from_array, arrays), names)))
 
 
 def _from_narwhals(column: "nw.Series[Data]") -> pl.Series:
