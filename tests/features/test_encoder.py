@@ -1,4 +1,5 @@
 import datetime as dt
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -155,3 +156,9 @@ def test_a_few_rows_of_pandas_are_read_as_many_are():
     few = pd.DataFrame(cells)
     assert as_frame(few).equals(as_frame(pd.concat([few] * 60)).head(2))
     assert as_frame(few).rows()[0] == (0.5, 2**60 + 1, True, "a")
+
+
+def test_a_pickle_holds_no_cell_that_was_only_transformed():
+    encoder = TableEncoder().fit(pl.DataFrame({"shop": ["a", "b"] * 5}))
+    encoder.transform(pl.DataFrame({"shop": ["a private name"]}))
+    assert b"private" not in pickle.dumps(encoder)

@@ -103,6 +103,10 @@ class CategoryColumn:
         """Those met so far, since cleaning even one cell takes Polars a millisecond."""
         return {}
 
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle must not hold cells that the model only came across."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
     def _look_up(self, spellings: list[str | None]) -> dict[str | None, int]:
         """The position of each one's level, or -1."""
         keys = level_keys(without_zero_decimals(pl.Series(self.levels, dtype=pl.String)))

@@ -17,8 +17,8 @@ ERROR_CELL = r"^(?:#[^a-z\s!?]{3,12}[!?]|#N/[ABD]|#NV|#Н/Д|Err:\d{3})$"
 """What a spreadsheet shows for a formula that failed, such as ``#REF!``, in any language."""
 
 _MISSING_WORDS = ["", "?", "？", "na", "n/a", "#n/a", "nan", "null"]
-_PLAIN_TYPES = [{np.dtype(float)}, {np.dtype(np.int64)}]  # of a frame that is one block of numbers
-_FEW_ROWS, _PLAIN_NAMES = 100, {"float64", "int64", "bool", "object", "str"}
+_SIMPLE_DTYPES = {"float64", "int64", "bool", "object", "str"}
+_FEW_ROWS = 100
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A whole number with zeros for decimals. Three zeros after a comma are more likely thousands.
 _WHOLE_NUMBER = r"^(-?\d+)(?:\.0+|,0{1,2}|,0{4,})$"
@@ -70,8 +70,8 @@ def as_frame(X: Data) -> pl.DataFrame:
 
     array = check_array(array, dtype=None, ensure_all_finite=False)
     names = [f"x{position}" for position in range(array.shape[1])]
-    if {array.dtype} in _PLAIN_TYPES:
-        return pl.DataFrame(array, schema=names, orient="row")
+    if _are_one_number_type([array.dtype]):
+        return pl.DataFrame(array.copy(order="F"), schema=names, orient="row")
     return pl.DataFrame(list(map(pl.Series.alias, map(_from_array, array.T), names)))
 
 
@@ -90,7 +90,8 @@ def _from_dicts(X: Data) -> pl.DataFrame:
         keys = dict.fromkeys(name for row in rows for name in row)
         columns = {name: [row.get(name) for row in rows] for name in keys}
     names = [plain_name(str(name)) for name in columns]
-    if columns and {type(cell) for cells in columns.values() for cell in cells} <= {int, float}:
+    kinds = {type(cell) for cells in columns.values() for cell in cells}
+    if kinds and kinds <= {int, float}:
         return pl.DataFrame(np.array(list(columns.values()), dtype=float), names, orient="col")
     return pl.DataFrame(list(map(pl.Series.alias, map(_from_values, columns.values()), names)))
 
@@ -101,12 +102,16 @@ def _from_values(values: list[Any]) -> pl.Series:
     return _from_array(np.fromiter(values, dtype=object))
 
 
+def _are_one_number_type(dtypes: list[Any]) -> bool:
+    return set(dtypes) in ({np.dtype(float)}, {np.dtype(np.int64)})
+
+
 def _from_plain_pandas(X: Data, names: list[str]) -> pl.DataFrame | None:
     """All columns in one call where that is safe, since pandas is slow to hand out each."""
     dtypes = X.dtypes.tolist()
-    if set(dtypes) in _PLAIN_TYPES:
-        return pl.DataFrame(X.to_numpy(), schema=names, orient="row")
-    if len(X) > _FEW_ROWS or not all(str(dtype) in _PLAIN_NAMES for dtype in set(dtypes)):
+    if _are_one_number_type(dtypes):
+        return pl.DataFrame(X.to_numpy(copy=True), schema=names, orient="row")
+    if len(X) > _FEW_ROWS or not all(str(dtype) in _SIMPLE_DTYPES for dtype in set(dtypes)):
         return None
     columns = zip(X.to_numpy(dtype=object).T, dtypes, strict=True)
     arrays = (cells if dtype.kind == "O" else cells.astype(dtype) for cells, dtype in columns)

@@ -21,6 +21,9 @@ from fewlabel.errors import InputError
 from fewlabel.graph.base import GraphEstimator, LinearSystem, degrees, flag_unreached
 from fewlabel.messages import Message
 
+_FAINT = 0.01  # of the mean strength of a row's scores
+_FEW_FAINT_ROWS = 0.002  # a share that is not worth a second solve
+
 
 class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
     """Build the graph, solve the method's system, respect the priors, and flag unreached rows."""
@@ -76,20 +79,27 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
             else checked_priors(self.priors, len(self.classes_))
         )
         graph = self._build_graph(X)
-        system = self._system(graph, sources)
-        self._class_weight = class_weights(self.class_weight, labels)
         self.unreached_ = flag_unreached(graph, labels.known)
-        self.n_iter_, distributions = 1, np.tile(self.class_prior_, (len(sources), 1))
-        del sources  # as large as the graph
-        if (inferred := ~self.unreached_ & ~labels.known).any():
-            solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
-            del system
-            self._carry_to_faint_rows(graph, solution, inferred)
-            distributions[inferred] = softmax(self._log_scores(solution[inferred]), axis=1)
-        self._set_transduction(labels, distributions)
+        inferred = ~self.unreached_ & ~labels.known
+        self._set_transduction(labels, self._propagate(graph, sources, inferred))
+        # New rows average these before the class weights apply, as the training rows do.
         self._distributions = self.label_distributions_
+        self._class_weight = class_weights(self.class_weight, labels)
         self._set_transduction(labels, self._weighted(self._distributions))
         return self
+
+    def _propagate(self, graph: Matrix, sources: Array, inferred: Array) -> Array:
+        """The class probabilities of the ``inferred`` rows, and the priors for all others."""
+        system = self._system(graph, sources)
+        self.n_iter_ = 1
+        if not inferred.any():
+            return np.tile(self.class_prior_, (len(sources), 1))
+        solution, self.n_iter_ = system.solve(self.tol, self.max_iter, self._builder.order)
+        del system  # as large as the graph
+        self._carry_to_faint_rows(graph, solution, inferred)
+        distributions = np.tile(self.class_prior_, (len(sources), 1))
+        distributions[inferred] = softmax(self._log_scores(solution[inferred]), axis=1)
+        return distributions
 
     def _carry_to_faint_rows(self, graph: Matrix, solution: Array, inferred: Array) -> None:
         """Along a thin cluster, scores fade below the solver's error, which must not decide.
@@ -97,8 +107,8 @@ class GraphClassifier(SemiSupervisedClassifier, GraphEstimator):
         Such rows take the harmonic extension of the scores around them, which does not fade.
         """
         strength = np.abs(solution).sum(axis=1)
-        faint = inferred & (strength < 0.01 * strength[inferred].mean())
-        if faint.mean() > 0.002:
+        faint = inferred & (strength < _FAINT * strength[inferred].mean())
+        if faint.mean() > _FEW_FAINT_ROWS:
             edges, solution[faint] = graph[faint], 0
             system = LinearSystem(degrees(edges), edges[:, faint], edges @ solution)
             solution[faint] = system.solve(self.tol, self.max_iter)[0]

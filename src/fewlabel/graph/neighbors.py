@@ -10,20 +10,22 @@ from scipy.spatial.distance import cdist
 
 from fewlabel.core import Array, Matrix
 from fewlabel.core.threads import map_on_threads
-from fewlabel.graph.cells import Cells, fit_centroids, nearest_cells
+from fewlabel.graph.inverted_lists import InvertedLists, fit_centroids, nearest_cells
 
 EXACT_ROWS = 20_000
 _FEW_QUERIES = 256  # take less time by brute force than scikit-learn's search takes to start
 _LITTLE_WORK = 100_000_000  # queries times points times columns
 _QUERY_BATCH = 16_384
-_NARROW, _NARROW_FOR_TREES = 4, 8  # columns, in which a tree beats cells, and brute force
+_NARROW = 4  # columns, up to which a tree beats the lists
+_NARROW_FOR_TREES = 8  # and brute force
+_ORDINARY_SPREADS = 1e-15, 1e15  # whose squares single precision can hold
 
 
 @dataclass(frozen=True)
 class NeighborIndex:
     """Points arranged for neighbor queries. Its fields are plain arrays, so it can be stored.
 
-    Above `EXACT_ROWS` dense rows, a query looks in ``n_probes`` of the `Cells` around the
+    Above `EXACT_ROWS` dense rows, a query looks in ``n_probes`` of the `InvertedLists` around the
     ``centroids``: as many as it takes to find 93% of a sample's true neighbors, and at most 32.
     """
 
@@ -38,14 +40,16 @@ class NeighborIndex:
         n, width = points.shape
         if n <= EXACT_ROWS or sparse.issparse(points) or width <= _NARROW:
             return cls(points, metric)
-        cells = Cells.of(points, fit_centroids(points), _in_scipy(metric))
+        if not _ORDINARY_SPREADS[0] < np.ptp(points, axis=0).max() < _ORDINARY_SPREADS[1]:
+            return cls(points, metric)
+        cells = InvertedLists.of(points, fit_centroids(points), _in_scipy(metric))
         index = cls(points, metric, cells.centroids, cells.probes_needed())
         vars(index)["_cells"] = cells
         return index
 
     def query(self, X: Matrix, k: int, n_jobs: int | None = None) -> tuple[Array, Array]:
         """Distances to the ``k`` nearest points, ascending, and their positions: (n, k) each."""
-        if self.centroids is None:
+        if self.centroids is None or not X.shape[0]:
             return self._query_exactly(X, k)
         cells, n_probes = self._cells, min(self.n_probes, len(self.centroids))
         # Queries from one cell look in the same others, so they share their matrix products.
@@ -91,9 +95,9 @@ class NeighborIndex:
         return NearestNeighbors(metric=self.metric, algorithm=algorithm).fit(self.points)
 
     @cached_property
-    def _cells(self) -> Cells:
+    def _cells(self) -> InvertedLists:
         assert self.centroids is not None
-        return Cells.of(self.points, self.centroids, _in_scipy(self.metric))
+        return InvertedLists.of(self.points, self.centroids, _in_scipy(self.metric))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.points, self.metric, self.centroids, self.n_probes)

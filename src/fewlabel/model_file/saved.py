@@ -1,4 +1,4 @@
-"""A fitted blend as a model file holds it. Predicting from that needs no scikit-learn."""
+"""A fitted blend as a model file holds it. Reading one imports no scikit-learn."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self

@@ -6,7 +6,7 @@ look in one cell do so in one matrix product, which is what makes this fast.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,11 +14,17 @@ from scipy.spatial.distance import cdist
 
 from fewlabel.core import Array
 
+# Set on 50 principal components of Fashion-MNIST, and on normal clumps in 32 dimensions.
 _LARGEST_CELL = 400  # rows on average, which keeps the search linear in the rows
-_KMEANS_STEPS, _ROWS_PER_CENTROID = 6, 64
-_BLOCK_CELLS = 250_000  # of a matrix of distances that stays in the processor's cache
-_TEST_QUERIES, _TEST_NEIGHBORS = 300, 10
-_WANTED_RECALL, _FEWEST_PROBES, _MOST_PROBES = 0.93, 8, 32
+_KMEANS_STEPS = 6
+_ROWS_PER_CENTROID = 64
+_BLOCK_SIZE = 250_000  # distances that stay in the processor's cache
+_TEST_QUERIES = 300
+_TEST_NEIGHBORS = 10
+_WANTED_RECALL = 0.93
+_FEWEST_PROBES = 8
+_MOST_PROBES = 32
+_WIDEST_IN_SINGLE_PRECISION = 1e4  # a cell's squared radius over the squared gap between neighbors
 _NORMS = {"cityblock": 1, "chebyshev": np.inf}
 
 
@@ -42,11 +48,11 @@ def fit_centroids(points: Array) -> Array:
 
 def nearest_cells(X: Array, centroids: Array, count: int) -> Array:
     """For each row, so many cells, of which the first is the nearest: (n_rows, count)."""
-    center = centroids.mean(axis=0)
-    targets = _as_targets(centroids - center)
+    center = np.median(centroids, axis=0).astype(float)
+    targets = _as_targets(centroids - center, np.float64)
     cells = np.empty((len(X), count), dtype=np.int32)
     for rows in _blocks(len(X), len(centroids)):
-        gaps = _as_queries(X[rows] - center) @ targets
+        gaps = _squared_distances(X[rows] - center, targets)
         every_row = np.arange(len(gaps))
         for rank in range(count):  # for a few, this beats partitioning
             cells[rows, rank] = nearest = gaps.argmin(axis=1)
@@ -55,7 +61,7 @@ def nearest_cells(X: Array, centroids: Array, count: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Cells:
+class InvertedLists:
     """The points, cell by cell.
 
     Attributes
@@ -78,10 +84,10 @@ class Cells:
         cells = nearest_cells(points, centroids, 1)[:, 0]
         order = np.argsort(cells, kind="stable")
         bounds = np.searchsorted(cells[order], np.arange(len(centroids) + 1))
-        members = np.split(order, bounds[1:-1])
-        targets = [
-            _as_targets(points[rows] - c) for rows, c in zip(members, centroids, strict=True)
-        ]
+        targets = []
+        for rows, centroid in zip(np.split(order, bounds[1:-1]), centroids, strict=True):
+            offsets = points[rows] - centroid
+            targets.append(_as_targets(offsets, _precision_for(offsets)))
         return cls(points, centroids, metric, order, bounds, targets)
 
     def probes_needed(self) -> int:
@@ -98,27 +104,25 @@ class Cells:
 
     def search(self, X: Array, probed: Array, k: int) -> tuple[Array, Array]:
         """The ``k`` nearest points in each row's ``probed`` cells; -1 where those hold fewer."""
-        # The k-th nearest in a row's first cell rules out nearly all points of the others.
+        rows, places, gaps = self._candidates(X, probed, k)
+        nearest, is_found = _least_of_each_row(rows, gaps, len(X), k)
+        positions = self.order[places[nearest]]
+        distances = self._distances(X, positions)
+        positions[~is_found] = -1
+        every_row, nearest_first = np.arange(len(X))[:, None], np.argsort(distances, kind="stable")
+        return distances[every_row, nearest_first], positions[every_row, nearest_first]
+
+    def _candidates(self, X: Array, probed: Array, k: int) -> list[Array]:
+        """The k-th nearest in a row's first cell rules out nearly all points of the others."""
         radii = np.full(len(X), np.inf, dtype=np.float32)
-        found = [(np.empty(0, dtype=int), np.empty(0, dtype=int), radii[:0])]
+        found = []
         for rows, cell, gaps in self._gaps(X, probed[:, :1]):
             if gaps.shape[1] >= k:
                 radii[rows] = np.partition(gaps, k - 1, axis=1)[:, k - 1]
             found.append(self._within(radii, rows, cell, gaps, np.less_equal, k))
         for rows, cell, gaps in self._gaps(X, probed[:, 1:]):
             found.append(self._within(radii, rows, cell, gaps, np.less, k))
-
-        rows, places, gaps = map(np.concatenate, zip(*found, strict=True))
-        # The bits of a positive float sort as it does, so one key orders by row and then by gap.
-        ranked = np.argsort(rows << 32 | np.maximum(gaps, 0).view(np.uint32))
-        firsts = np.searchsorted(rows[ranked], np.arange(len(X) + 1))
-        wanted = firsts[:-1, None] + np.arange(k)
-        positions = self.order[places[ranked.take(wanted, mode="clip")]]
-        distances = self._distances(X, positions)
-        positions[wanted >= firsts[1:, None]] = -1
-        nearest_first = np.argsort(distances, axis=1, kind="stable")
-        every_row = np.arange(len(X))[:, None]
-        return distances[every_row, nearest_first], positions[every_row, nearest_first]
+        return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
     def _gaps(self, X: Array, probed: Array) -> Iterator[tuple[Array, int, Array]]:
         """For each cell, some rows that look in it, and what ranks its points for each of them."""
@@ -129,11 +133,13 @@ class Cells:
             targets = self.targets[cell]
             for block in _blocks(len(all_rows), targets.shape[1]):
                 rows = all_rows[block]
-                offsets = X.take(rows, axis=0) - self.centroids[cell]
+                queries = X.take(rows, axis=0)
                 if self.metric == "euclidean":
-                    yield rows, cell, _as_queries(offsets) @ targets
+                    gaps = _squared_distances(queries - self.centroids[cell], targets)
                 else:
-                    yield rows, cell, cdist(offsets, targets[:-2].T / -2, self.metric).astype("f4")
+                    members = self.order[self.bounds[cell] : self.bounds[cell + 1]]
+                    gaps = cdist(queries, self.points[members], self.metric)
+                yield rows, cell, gaps.astype(np.float32, copy=False)
 
     def _within(
         self, radii: Array, rows: Array, cell: int, gaps: Array, is_inside: np.ufunc, k: int
@@ -158,18 +164,36 @@ class Cells:
         return distances
 
 
-def _as_queries(X: Array) -> Array:
-    """Rows whose product with `_as_targets` is the squared Euclidean distance."""
-    queries = np.ones((len(X), X.shape[1] + 2), dtype=np.float32)
-    queries[:, :-2], queries[:, -2] = X, np.einsum("ij,ij->i", X, X)
-    return queries
+def _least_of_each_row(rows: Array, gaps: Array, n_rows: int, k: int) -> tuple[Array, Array]:
+    """Where in a list of pairs each row's ``k`` least gaps are, and whether it has so many."""
+    # The bits of a positive float sort as it does, and one key sorts far faster than two.
+    ranked = np.argsort(rows << 32 | np.abs(gaps).view(np.uint32))
+    firsts = np.searchsorted(rows[ranked], np.arange(n_rows + 1))
+    wanted = firsts[:-1, None] + np.arange(k)
+    return ranked.take(wanted, mode="clip"), wanted < firsts[1:, None]
 
 
-def _as_targets(points: Array) -> Array:
+def _precision_for(offsets: Array) -> type[np.floating[Any]]:
+    """Single, unless the cell is so drawn out that rounding would hide which neighbor is nearer."""
+    if len(offsets) < 2:
+        return np.float64
+    some_gaps = cdist(offsets[:: len(offsets) // 4 + 1], offsets, "sqeuclidean")
+    usual_gap = np.median(np.partition(some_gaps, 1)[:, 1])
+    return np.float32 if some_gaps.max() < _WIDEST_IN_SINGLE_PRECISION * usual_gap else np.float64
+
+
+def _as_targets(points: Array, dtype: type[np.floating[Any]]) -> Array:
+    """With their squared lengths, so that one product gives `_squared_distances`."""
     lengths = np.einsum("ij,ij->i", points, points)
-    return np.vstack([-2 * points.T, np.ones(len(points)), lengths], dtype=np.float32)
+    return np.vstack([-2 * points.T, np.ones(len(points)), lengths], dtype=dtype)
+
+
+def _squared_distances(X: Array, targets: Array) -> Array:
+    queries = np.ones((len(X), X.shape[1] + 2), dtype=targets.dtype)
+    queries[:, :-2], queries[:, -2] = X, np.einsum("ij,ij->i", X, X)
+    return np.asarray(queries @ targets)
 
 
 def _blocks(n_rows: int, width: int) -> Iterator[slice]:
-    size = max(_BLOCK_CELLS // max(width, 1), 1)
+    size = max(_BLOCK_SIZE // max(width, 1), 1)
     return (slice(start, start + size) for start in range(0, n_rows, size))

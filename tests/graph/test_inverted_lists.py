@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from fewlabel.graph import NeighborIndex
-from fewlabel.graph.cells import Cells, fit_centroids
+from fewlabel.graph.inverted_lists import InvertedLists, fit_centroids
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
@@ -31,7 +31,21 @@ def test_noise_needs_more_cells_than_a_curve_does():
     rng = np.random.default_rng(0)
     curve = np.sin(rng.random((3_000, 1)) * np.arange(20))
     few, many = (
-        Cells.of(points, fit_centroids(points), "euclidean").probes_needed()
+        InvertedLists.of(points, fit_centroids(points), "euclidean").probes_needed()
         for points in (curve, rng.normal(size=curve.shape))
     )
     assert few == 8 < 15 < many
+
+
+@pytest.mark.parametrize("kind", ["dates in seconds", "a sentinel", "tiny"])
+def test_a_column_that_dwarfs_the_others_loses_no_neighbors(kind):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(20_500, 6)) * (1e-25 if kind == "tiny" else 1)
+    if kind == "dates in seconds":
+        points[:, 0] = 86_400 * rng.integers(365, size=len(points))
+    if kind == "a sentinel":
+        points[::50, 0] = 1e7
+    index = NeighborIndex.build(points)
+    expected = np.sort(cdist(points[:100], points))[:, :10]
+    assert np.isclose(index.query(points[:100], 10)[0], expected, atol=0).mean() > 0.9
+    assert kind == "tiny" or len(index.centroids) > 100
