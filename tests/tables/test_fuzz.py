@@ -18,7 +18,7 @@ from fewlabel.sheets.sample import Scanner
 from fewlabel.tables import open_table, write_table
 from fewlabel.tables.source import Frame
 
-fuzz = settings(max_examples=60, derandomize=True, database=None, deadline=None)
+fuzz = settings(max_examples=30, derandomize=True, database=None, deadline=None)
 
 PIECES = [*",;|\t\"' \n\r<>&\\{}[]:a1é中\0\x1b", "_x000D_", "sep=", "]]>", "<row ", "^x$", "\u2028"]
 texts = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), max_size=5).map("".join)

@@ -46,7 +46,7 @@ def cluster(tmp_path):
 def parts(customers, tmp_path):
     (tmp_path / "parts").mkdir()
     for number, part in enumerate(
-        [*customers.drop("truth").iter_slices(4), customers.drop("truth").clear()]
+        [*customers.drop("truth").iter_slices(8), customers.drop("truth").clear()]
     ):
         part.write_parquet(tmp_path / "parts" / f"{number:02}.parquet")
     return "parts"
@@ -80,7 +80,7 @@ def test_a_cluster_equals_the_local_run_even_if_a_worker_dies(cli, fill, parts, 
 
     def kill_halfway():
         for _ in range(60_000):
-            if 10 <= len(list(Path().glob(".fewlabel-*/[0-9]*.parquet"))) < 55:
+            if 4 <= len(list(Path().glob(".fewlabel-*/[0-9]*.parquet"))) < 27:
                 workers[0].kill()
                 return True
             time.sleep(0.001)

@@ -4,7 +4,7 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -25,8 +25,9 @@ _CONNECTING, _BETWEEN_CHECKS = 5, 0.25  # seconds
 class Workers:
     """A Dask client, or None for this process."""
 
-    def __init__(self, client: Any = None) -> None:
+    def __init__(self, client: Any = None, address: str = "") -> None:
         self.client = client
+        self.address = address
         self.is_lost = False
 
     def threads(self, n_jobs: int) -> int:
@@ -55,12 +56,26 @@ class Workers:
                 future.release()
 
     def _result(self, future: Any) -> Any:
-        while not future.done():
+        """Dask's own wait cannot be broken off, so another thread does it."""
+        outcome: Future[Any] = Future()
+
+        def wait() -> None:
+            try:
+                outcome.set_result(future.result())
+            except BaseException as error:
+                is_the_tasks = future.status == "error"  # and not the connection's
+                outcome.set_exception(error if is_the_tasks else self.loss())
+
+        waiting = threading.Thread(target=wait, daemon=True)
+        waiting.start()
+        while not outcome.done():
             if self.is_lost:
-                raise CancelledError
-            with suppress(TimeoutError):
-                return future.result(timeout=_BETWEEN_CHECKS)
-        return future.result(timeout=PATIENCE)
+                raise self.loss()
+            waiting.join(_BETWEEN_CHECKS)
+        return outcome.result()
+
+    def loss(self) -> InputError:
+        return InputError(Message("cluster_lost", scheduler=self.address))
 
     def watch(self, is_finished: threading.Event) -> None:
         """Set ``is_lost`` once no worker has answered for `PATIENCE`. Dask would wait for ever."""
@@ -78,7 +93,7 @@ def connect(scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         yield Workers()
         return
-    workers, is_finished = Workers(_client(scheduler)), threading.Event()
+    workers, is_finished = Workers(_client(scheduler), scheduler), threading.Event()
     threading.Thread(target=workers.watch, args=[is_finished], daemon=True).start()
     try:
         with spreading_by(workers.map):
@@ -87,7 +102,7 @@ def connect(scheduler: str | None) -> Iterator[Workers]:
         raise
     except Exception as error:
         if workers.is_lost or workers.client.status != "running":
-            raise InputError(Message("cluster_lost", scheduler=scheduler)) from error
+            raise workers.loss() from error
         raise
     finally:
         is_finished.set()
