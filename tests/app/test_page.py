@@ -5,8 +5,10 @@ import signal
 
 import openpyxl
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=60_000)
 
 HOSTILE = ['<img src=x onerror="alert(1)">', "</script><script>alert(2)</script>", "{name} &amp; '"]
@@ -162,13 +164,19 @@ def test_typed_answers_land_on_their_rows_whatever_they_start_with(label, visit,
 
     page = visit(label(table, "--label", "kind"))
     type_in("non-urgent", "urgent")
-    for key in ("1", "ArrowLeft", "2"):
+    held = []
+    page.route("**/do/undo", lambda route: held.append(route))
+    for key in ("1", "ArrowLeft", "2", "3"):  # all before the undo is answered
         page.keyboard.press(key)
-    expect(page.locator(".recent select").first).to_have_value("urgent")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    assert recent() == ["non-urgent", "urgent", "urgent"]
+    type_in(" stars")
     page.locator(".recent select").last.focus()
     page.locator(".recent select").last.select_option("urgent")
-    type_in("3 stars", "1 star", "1 star")
-    assert recent()[-5:] == ["urgent", "urgent", "3 stars", "1 star", "1 star"]
+    type_in("1 star", "1 star")
+    assert recent()[-5:] == ["urgent", "3 stars", "urgent", "1 star", "1 star"]
 
 
 def test_images_are_shown_and_keywords_predict_before_any_label(

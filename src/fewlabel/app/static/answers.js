@@ -79,7 +79,6 @@ export function classControls(answer, firstAmount) {
   }
 
   function give(name) {
-    input.value = "";
     (typeof name === "number" ? firstAmount : answer)(name);
   }
 
@@ -99,7 +98,7 @@ export function classControls(answer, firstAmount) {
   return {
     element,
     input,
-    draw(names, question, isNewRow) {
+    draw(names, question) {
       const hadKeys = hasKeys();
       classes = names;
       if (hasKeys() && !hadKeys && !input.value) input.blur();
@@ -107,10 +106,13 @@ export function classControls(answer, firstAmount) {
       const prompt = classes.length ? _("Find or add a class") : _("Type this row's class");
       input.placeholder = prompt;
       input.setAttribute("aria-label", prompt);
-      if (isNewRow) input.value = "";
       offer();
     },
-    focus: () => (hasKeys() ? input.blur() : input.focus()),
+    clear() {
+      input.value = "";
+      offer();
+    },
+    focus: () => (hasKeys() && !input.value ? input.blur() : input.focus()),
     /** Whether a key outside any field was used up. Any other goes on into the field. */
     press(key) {
       const name = hasKeys() && classes.find((one) => keyOf(one) === key);
@@ -138,9 +140,11 @@ export function numberControls(answer) {
   return {
     element: h("div", {}, form({ class: "inline" }, submit, input, button), hint),
     input,
-    draw(_names, question, isNewRow) {
-      if (isNewRow) input.value = "";
+    draw(_names, question) {
       hint.textContent = question.guess ? _("Our guess: {guess}", question) : "";
+    },
+    clear() {
+      input.value = "";
     },
     focus: () => input.focus(),
     press: () => false,

@@ -57,6 +57,7 @@ export function labelScreen() {
   }
 
   async function settle(action, fields) {
+    controls.clear(); // now, since what is typed from here on is for the next row
     if (undoing) await undoing; // a key right after an undo is meant for the row that comes back
     if (!question || !isReachable()) return;
     const { row, kind } = question;
@@ -66,6 +67,7 @@ export function labelScreen() {
 
   function undo() {
     if (!isReachable()) return;
+    controls.clear();
     const undone = change("undo").then((reply) => {
       if (undoing === undone) undoing = null;
       if (!reply?.again) return;
@@ -102,7 +104,7 @@ export function labelScreen() {
     const isNewRow = shown?.row !== drawnRow;
     drawnRow = shown?.row;
     answering.hidden = !shown;
-    if (shown) controls.draw(names, shown, isNewRow);
+    if (shown) controls.draw(names, shown);
     if (shown && isNewRow) controls.focus();
   });
 
@@ -143,8 +145,12 @@ export function labelScreen() {
     const isAnswered = (row) =>
       labeling.answered_row === row ||
       labeling.recent.some((step) => step.row === row && step.label !== null);
-    if (question && isAnswered(question.row)) question = null; // in the table, or in another tab
-    if (isNew || !question) question = nextQuestion(labeling);
+    const isAnsweredElsewhere = question && isAnswered(question.row); // in the table, or another tab
+    if (isNew || isAnsweredElsewhere) {
+      question = null;
+      controls.clear();
+    }
+    question ??= nextQuestion(labeling);
     state.shownRow = question?.row ?? null;
 
     const names = labeling.classes.map(({ name }) => name);
