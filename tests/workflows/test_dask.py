@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import polars as pl
@@ -15,9 +17,10 @@ import pytest
 import fewlabel as fl
 from fewlabel.features.embeddings import embed_texts
 from fewlabel.features.encoders import find_encoder
-from fewlabel.tables.workers import connect
+from fewlabel.tables.workers import Workers, connect
 
 pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -63,17 +66,7 @@ def test_a_cluster_equals_the_local_run_even_if_a_worker_dies(cli, fill, parts, 
     assert (remote["accuracy"], remote["filled"]) == (local["accuracy"], 180)
     assert contents("remote") == contents("parts.filled")
 
-    words = [
-        "compare",
-        parts,
-        "--label",
-        "status",
-        "--method",
-        "lda",
-        "--method",
-        "logistic",
-        "--no-report",
-    ]
+    words = f"compare {parts} --label status --method lda --method logistic --no-report".split()
     assert [r["score"] for r in cli(*words, "--scheduler", address)["ranking"]] == [
         r["score"] for r in cli(*words)["ranking"]
     ]
@@ -96,6 +89,10 @@ def test_a_cluster_equals_the_local_run_even_if_a_worker_dies(cli, fill, parts, 
     assert killed.result()
     assert contents("there") == contents("here")
 
+    cli("predict", "m.fewlabel", "parts/00.parquet", "--out", "one.parquet", "--scheduler", address)
+    assert pl.read_parquet("one.parquet").rows() == contents("here")["00.parquet"]
+    assert not list(Path().glob(".fewlabel-*"))
+
 
 @pytest.mark.parametrize("lost", [slice(0, 1), slice(1, None)], ids=["scheduler", "workers"])
 def test_a_lost_cluster_ends_the_run_and_leaves_nothing(
@@ -112,6 +109,25 @@ def test_a_lost_cluster_ends_the_run_and_leaves_nothing(
     with pytest.raises(fl.InputError, match="lost its scheduler or all its workers"):
         fl.fill(parts, "status", scheduler=address, progress=kill_while_writing)
     assert [path.name for path in tmp_path.iterdir() if path.name != "scheduler.json"] == [parts]
+
+
+@pytest.mark.parametrize("name", ["parts", "parts/00.parquet"])
+def test_a_worker_that_outlives_the_run_leaves_nothing(name, parts, customers, cli, monkeypatch):
+    def map_then_lose(workers, function, shared, tasks):
+        if function.__name__ == "_write_part":
+            late_tasks.append(partial(function, shared, tasks[0]))
+            raise workers.loss()
+        return (function(shared, task) for task in tasks)
+
+    late_tasks = []
+    customers.drop("truth").write_parquet("parts/00.parquet")
+    before = set(Path().rglob("*"))
+    monkeypatch.setattr("fewlabel.tables.workers._client", lambda address: Mock())
+    monkeypatch.setattr(Workers, "map", map_then_lose)
+    assert "lost its" in cli("fill", name, "--label", "status", "--scheduler", "mock", fails=True)
+    with pytest.raises(FileNotFoundError):
+        late_tasks[0]()
+    assert set(Path().rglob("*")) == before
 
 
 def test_texts_are_encoded_on_the_workers(encoder_folder, cluster, monkeypatch):

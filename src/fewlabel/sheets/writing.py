@@ -19,7 +19,7 @@ from fewlabel.sheets.destinations import Destination
 from fewlabel.sheets.sample import Part, Sample, opened, parts_of
 from fewlabel.tables import Edits, Source, check_fits, write_table
 from fewlabel.tables.dataframe import DataFrameSource
-from fewlabel.tables.files import files_under, make_folder
+from fewlabel.tables.files import discard, files_under, make_folder
 from fewlabel.tables.parquet import ParquetFolder
 from fewlabel.tables.workers import Workers
 
@@ -61,16 +61,32 @@ class Output:
                     write_table(draft, batches, self.source, edits)
             return counts
         with self.destination.drafting() as draft:
-            if not isinstance(self.source, ParquetFolder):
-                return self._write_parts(job, [draft.absolute()])
-            make_folder(draft, made_from=self.source.path)
-            paths = [draft.absolute() / p.relative_to(self.source.path) for p in self.source.parts]
-            for path in paths:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            counts = self._write_parts(job, paths)
-            for leftover in set(files_under(draft.absolute())) - set(paths):  # of a killed worker
-                leftover.unlink()
-            return counts
+            if isinstance(self.source, ParquetFolder):
+                return self._write_folder(job, self.source, draft.absolute())
+            if is_remote:
+                return self._write_file_on_worker(job, draft.absolute())
+            return self._write_parts(job, [draft])
+
+    def _write_folder(self, job: "_Job", source: ParquetFolder, folder: Path) -> Counter[str]:
+        make_folder(folder, made_from=source.path)
+        paths = [folder / part.relative_to(source.path) for part in source.parts]
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        counts = self._write_parts(job, paths)
+        for leftover in set(files_under(folder)) - set(paths):  # of a killed worker
+            leftover.unlink()
+        return counts
+
+    def _write_file_on_worker(self, job: "_Job", path: Path) -> Counter[str]:
+        """Through a folder, so that a worker that outlives the run has nowhere to write."""
+        folder = path.with_name(f"{path.name}.parts")
+        make_folder(folder, made_from=path.parent)
+        try:
+            counts = self._write_parts(job, [folder / path.name])
+            (folder / path.name).rename(path)
+        finally:
+            discard(folder)
+        return counts
 
     def _write_parts(self, job: "_Job", paths: list[Path]) -> Counter[str]:
         ends = np.cumsum(self.sample.lengths).tolist()

@@ -117,9 +117,16 @@ def drafting(path: Path) -> Iterator[Path]:
     finally:
         if displaced.exists() and not path.exists():
             displaced.rename(path)
-        for leftover in (draft, displaced):
-            shutil.rmtree(leftover, ignore_errors=True)
-            leftover.unlink(missing_ok=True)
+        discard(draft)
+        discard(displaced)
+
+
+def discard(path: Path) -> None:
+    """Remove a file or folder, if there is one, even while another process writes into it."""
+    if path.is_dir():
+        shutil.rmtree(path.rename(_beside(path)), ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
