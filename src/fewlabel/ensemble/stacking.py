@@ -66,7 +66,11 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
 
     @abstractmethod
     def _features(self, learner: BaseEstimator, scores: Array) -> Array:
-        """What the final estimator sees of one learner's scores."""
+        """What the final estimator sees of one learner's out-of-fold scores."""
+
+    @abstractmethod
+    def _features_of_rows(self, learner: BaseEstimator, X: Data) -> Array:
+        """The same, of a fitted learner's predictions for ``X``."""
 
     def _pairs(self) -> list[tuple[str, BaseEstimator]]:
         """The learners with their names. A plain list gets those that ``make_pipeline`` gives."""
@@ -94,7 +98,7 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
         self.estimators_, self._classes = list(named.values()), classes
         if self.cv == "prefit":
             rows = np.flatnonzero(~is_missing(y))
-            held_out = self._scores(take_rows(X, rows))
+            features = [self._features_of_rows(e, take_rows(X, rows)) for e in self.estimators_]
         else:
             self.estimators_ = [fit_weighted(blank_aware(e), X, y, weights) for e in named.values()]
             folds = labeled_folds(self.cv or 5, X, y, groups)
@@ -105,29 +109,21 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
                 )
                 for e in named.values()
             ]
+            features = list(map(self._features, self.estimators_, held_out))
         self.named_estimators_ = Bunch(**dict(zip(named, self.estimators_, strict=True)))
         self._describe_input_like(self.estimators_[0])
         self.final_estimator_ = fit_weighted(
             clone(final if self.final_estimator is None else self.final_estimator),
-            self._joined(held_out, take_rows(X, rows)),
+            self._joined(features, take_rows(X, rows)),
             np.array(y[rows].tolist()),
             None if weights is None else weights[rows],
         )
 
-    def _joined(self, scores: list[Array], X: Data) -> Matrix:
-        blocks = [self._features(e, s) for e, s in zip(self.estimators_, scores, strict=True)]
-        if self.passthrough:
-            blocks.append(check_array(X, accept_sparse=True))
-        return (
-            sparse.hstack(blocks, format="csr")
-            if sparse.issparse(blocks[-1])
-            else np.hstack(blocks)
-        )
-
-    def _scores(self, X: Data) -> list[Array]:
-        if self._classes is None:
-            return [learner.predict(X) for learner in self.estimators_]
-        return [class_scores(learner, X, self._classes) for learner in self.estimators_]
+    def _joined(self, features: list[Array], X: Data) -> Matrix:
+        blocks = [*features, check_array(X, accept_sparse=True)] if self.passthrough else features
+        if sparse.issparse(blocks[-1]):
+            return sparse.hstack(blocks, format="csr")
+        return np.hstack(blocks)
 
     def transform(self, X: Data) -> Matrix:
         """The final estimator's input: the learners' predictions side by side."""
@@ -136,7 +132,7 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
     def _inputs(self, X: Data) -> Matrix:
         """`transform`, which ``set_output`` may turn into a frame, as a matrix."""
         check_is_fitted(self, "final_estimator_")
-        return self._joined(self._scores(X), X)
+        return self._joined([self._features_of_rows(e, X) for e in self.estimators_], X)
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         """The name of each column of `transform`: a learner's, with a class's number."""
@@ -166,6 +162,10 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
 
     def __sklearn_tags__(self) -> Tags:
         return inherit_input_tags(super().__sklearn_tags__(), list(self._named().values()))
+
+
+def _one_column_of_two(features: Array) -> Array:
+    return features[:, 1:] if features.shape[1] == 2 else features
 
 
 def _final_has_scores(stack: Stacking) -> bool:
@@ -221,8 +221,17 @@ class StackingClassifier(SemiSupervisedClassifier, Stacking):
         return self
 
     def _features(self, learner: BaseEstimator, scores: Array) -> Array:
-        features = np.exp(scores) if hasattr(learner, "predict_proba") else scores
-        return features[:, 1:] if features.shape[1] == 2 else features
+        return _one_column_of_two(np.exp(scores) if hasattr(learner, "predict_proba") else scores)
+
+    def _features_of_rows(self, learner: BaseEstimator, X: Data) -> Array:
+        if hasattr(learner, "predict_proba") and len(learner.classes_) == len(self.classes_):
+            return _one_column_of_two(learner.predict_proba(X))
+        return self._features(learner, class_scores(learner, X, self.classes_))
+
+    def predict(self, X: Data) -> Array:
+        """The final estimator's class."""
+        inputs = self._inputs(X)
+        return np.asarray(self.final_estimator_.predict(inputs), dtype=self.classes_.dtype)
 
     def predict_proba(self, X: Data) -> Array:
         """The final estimator's probabilities, or a softmax of its scores."""
@@ -259,6 +268,9 @@ class StackingRegressor(BlankAwareRegressor, Stacking):
 
     def _features(self, learner: BaseEstimator, scores: Array) -> Array:
         return scores[:, None]
+
+    def _features_of_rows(self, learner: BaseEstimator, X: Data) -> Array:
+        return self._features(learner, learner.predict(X))
 
     def predict(self, X: Data) -> Array:
         """The final estimator's prediction."""

@@ -262,11 +262,13 @@ class CategoricalNB(DiscreteNB):
         self.min_categories = min_categories
 
     def _validate(self, X: Data, *, reset: bool) -> Matrix:
-        # Code 0 stays implicit: its count is whatever the other codes leave over.
-        codes = sparse.csr_array(super()._validate(X, reset=reset), copy=True)
-        codes.data = np.floor(codes.data)
-        codes.eliminate_zeros()
-        return codes
+        # Code 0 may stay implicit: its count is whatever the stored codes leave over.
+        X = super()._validate(X, reset=reset)
+        if sparse.issparse(X):
+            return sparse.csr_array(X)
+        n_rows, n_features = X.shape
+        columns, starts = np.tile(np.arange(n_features), n_rows), np.arange(n_rows + 1) * n_features
+        return sparse.csr_array((X.ravel(), columns, starts), X.shape)
 
     def _start(self, X: Matrix, labels: Labels, weights: Array) -> None:
         least = 1 if self.min_categories is None else self.min_categories
@@ -299,7 +301,7 @@ class CategoricalNB(DiscreteNB):
         sizes, alpha = self.n_categories_ + 1, self._smoothing()
         starts = np.r_[0, np.cumsum(sizes)]
         zeros = totals[:, None] - np.add.reduceat(counts, starts[:-1], axis=1)
-        counts[:, starts[:-1]] = np.maximum(zeros, 0)
+        counts[:, starts[:-1]] += np.maximum(zeros, 0)
         smoothed_totals = totals[:, None] + alpha * np.repeat(self.n_categories_, sizes)
         log_probabilities = np.log((counts + alpha) / smoothed_totals)
         self._log_zero = log_probabilities[:, starts[:-1]]
