@@ -4,15 +4,21 @@ BIN := .venv/bin
 NEWEST ?= 3.14
 PYTEST := pytest -q -n logical --maxprocesses 4 --dist worksteal
 
+# Tests start the program many times, and each start would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 CATALOGS := $(wildcard src/fewlabel/messages/locales/*/LC_MESSAGES/*.po)
 
-.PHONY: demo test test-lowest test-newest lint docs pictures catalogs
+.PHONY: demo test test-slow test-lowest test-newest lint docs pictures catalogs
 
 demo: .venv/.has-core
 	$(BIN)/fewlabel demo
 
 test: .venv/.has-test
-	$(BIN)/$(PYTEST)
+	$(BIN)/$(PYTEST) -m "not slow"
+
+test-slow: .venv/.has-test
+	$(BIN)/$(PYTEST) -m slow
 
 test-lowest: .venv/.has-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest

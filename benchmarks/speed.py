@@ -24,6 +24,7 @@ from fewlabel import AutoClassifier
 from fewlabel.graph import NeighborIndex
 
 FEWLABEL = [sys.executable, "-m", "fewlabel"]
+THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"
 # A child starts with its parent's peak memory, so a small process in between does the starting.
 LAUNCHER = """
 import os, resource, subprocess, sys
@@ -41,18 +42,14 @@ class Bench:
     def process(self, *command):
         """The whole process's seconds and peak GB, and its last line of output."""
         threads = str(self.options.threads)
-        limits = dict.fromkeys(
-            ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], threads
-        )
-        launch, start = (
-            [sys.executable, "-S", "-c", LAUNCHER, threads, *command],
-            time.perf_counter(),
-        )
-        output = subprocess.check_output(launch, env=os.environ | limits, text=True)
-        *lines, kibibytes = ["", *output.splitlines()]
-        return {"seconds": time.perf_counter() - start, "GB": int(kibibytes) * 1024 / 1e9}, lines[
-            -1
-        ]
+        environment = os.environ | dict.fromkeys(THREAD_LIMITS, threads)
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
+        launch = [sys.executable, "-S", "-c", LAUNCHER, threads, *command]
+        start = time.perf_counter()
+        output = subprocess.check_output(launch, env=environment, text=True)
+        seconds = time.perf_counter() - start
+        *_, last_line, kibibytes = ["", *output.splitlines()]
+        return {"seconds": seconds, "GB": int(kibibytes) * 1024 / 1e9}, last_line
 
     def timed(self, *arguments, python=sys.executable):
         whole, line = self.process(python, "-P", Path(__file__).with_name("timed.py"), *arguments)
