@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from fewlabel.auto.assessment import Assessment
+from fewlabel.auto.blend import Blend
 from fewlabel.auto.class_list import unlisted_notice
 from fewlabel.auto.guided import GuidedMember
 from fewlabel.auto.held_out import FEWEST_TO_ESTIMATE, MemberScores
@@ -80,18 +81,8 @@ class Fit:
         labels = labels.without_copied_guesses()
         members = choose_members(prepared, labels, hints, estimator)
         validation = Validation.of(prepared, labels, splitting)
-        steps: list[Step] = []
-        n_levels = prepared.parsed.indicators.shape[1]
-        held_out, final_scores = [], []
-        on_table: dict[str, Array] = {}
-        for number, member in enumerate(members, start=1):
-            X = prepared.views[member.view]
-            fitted = member.fit(X, labels)
-            steps += member.steps(fitted)
-            on_table |= fitted.on_table
-            held_out.append(validation.held_out(member, fitted, X, labels))
-            final_scores.append(fitted.on_rows(X, prepared.views.n_jobs, n_levels))
-            progress(_("Trying the methods"), number / len(members))
+        fitted = _FittedMembers.of(members, prepared, labels, validation, progress)
+        steps = [*fitted.steps]
 
         is_one_pool = validation.clusters is None and splitting.times is None
         novelty = Novelty.none(prepared)
@@ -101,8 +92,8 @@ class Fit:
 
         sample = _sample_of_blanks(prepared, is_blank)
         member_scores = MemberScores(
-            held_out=np.array(held_out),
-            on_blanks=np.array([scores[sample] for scores in final_scores]),
+            held_out=np.array(fitted.held_out),
+            on_blanks=np.array([scores[sample] for scores in fitted.scores]),
             priors=np.array([member.prior for member in members], dtype=float),
             folds=validation.folds,
         )
@@ -118,32 +109,21 @@ class Fit:
             trusts_model=estimator is None and is_one_pool,
         )
 
-        is_needed = assessment.delivered.fitted.blend.weights > 0
-        is_needed[0] |= bool(labels.unlabeled_classes)  # which only the first member knows
-        kept = assessment.delivered.members[is_needed]
+        kept, blend = _needed_members(assessment, labels)
         ids = tuple(members[position].id for position in kept)
-        blend = assessment.delivered.fitted.blend.of_members(np.flatnonzero(is_needed))
         needed = needed_steps([*prepared.views.steps, *steps], [*ids, NOVELTY, REMOTENESS])
-        model = Model(prepared.encoding, needed, ids, blend)
-        predictions = in_batches(
-            lambda rows: blend(np.array([final_scores[position][rows] for position in kept])),
-            np.arange(len(prepared.rows)),
-            prepared.views.n_jobs,
-            blend.n_scores,
-        )
-        predictions = hedged(predictions, novelty.values)
-        blended = [members[position] for position in assessment.delivered.members]
+        predictions = fitted.blended(kept, blend, prepared.views.n_jobs)
         return cls(
-            prepared,
-            labels,
-            is_blank,
-            validation,
-            blended,
-            assessment,
-            model,
-            predictions,
-            novelty.values,
-            on_table,
+            prepared=prepared,
+            labels=labels,
+            is_blank=is_blank,
+            validation=validation,
+            members=[members[position] for position in assessment.delivered.members],
+            assessment=assessment,
+            model=Model(prepared.encoding, needed, ids, blend),
+            predictions=hedged(predictions, novelty.values),
+            novelty=novelty.values,
+            on_table=fitted.on_table,
         )
 
     @property
@@ -200,6 +180,53 @@ class Fit:
         member = self.members[self.assessment.delivered.fitted.blend.weights.argmax()]
         X = self.prepared.views[member.view]
         return member.id, self.validation.learning_curve(member, X, self.labels)
+
+
+@dataclass(frozen=True)
+class _FittedMembers:
+    """The members' steps, and each one's scores: held out, and on all prepared rows."""
+
+    steps: list[Step]
+    held_out: list[Array]
+    scores: list[Array]
+    on_table: dict[str, Array]
+
+    @classmethod
+    def of(
+        cls,
+        members: list[Member],
+        prepared: Prepared,
+        labels: LabelSet,
+        validation: Validation,
+        progress: Progress,
+    ) -> Self:
+        n_levels = prepared.parsed.indicators.shape[1]
+        result = cls(steps=[], held_out=[], scores=[], on_table={})
+        for number, member in enumerate(members, start=1):
+            X = prepared.views[member.view]
+            fitted = member.fit(X, labels)
+            result.steps.extend(member.steps(fitted))
+            result.on_table.update(fitted.on_table)
+            result.held_out.append(validation.held_out(member, fitted, X, labels))
+            result.scores.append(fitted.on_rows(X, prepared.views.n_jobs, n_levels))
+            progress(_("Trying the methods"), number / len(members))
+        return result
+
+    def blended(self, positions: Array, blend: Blend, n_jobs: int | None) -> Array:
+        """The predictions for the prepared rows, from the members at these positions."""
+
+        def predict(rows: Array) -> Array:
+            return blend(np.array([self.scores[position][rows] for position in positions]))
+
+        return in_batches(predict, np.arange(len(self.scores[0])), n_jobs, blend.n_scores)
+
+
+def _needed_members(assessment: Assessment, labels: LabelSet) -> tuple[Array, Blend]:
+    """The positions of the members that have any weight, and the blend of those alone."""
+    blend = assessment.delivered.fitted.blend
+    is_needed = blend.weights > 0
+    is_needed[0] |= bool(labels.unlabeled_classes)  # which only the first member knows
+    return assessment.delivered.members[is_needed], blend.of_members(np.flatnonzero(is_needed))
 
 
 def _sample_of_blanks(prepared: Prepared, is_blank: Array) -> Array:

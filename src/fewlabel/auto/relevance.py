@@ -81,7 +81,8 @@ def relevance_by_evidence(X: Array, targets: Array) -> Relevance:
         method="BFGS",
         options={"maxiter": _EVIDENCE_STEPS},
     )
-    return Relevance(columns, np.exp(found.x[:-1]), float(np.exp(found.x[-1])) + _JITTER)
+    relevances, noise = np.exp(found.x[:-1]), float(np.exp(found.x[-1]))
+    return Relevance(columns, relevances, noise + _JITTER)
 
 
 def negative_log_posterior(

@@ -10,6 +10,7 @@ from sklearn.isotonic import IsotonicRegression
 from fewlabel.calibration.temperature import fit_sharpness
 from fewlabel.core import Array, logistic_regression
 from fewlabel.errors import unknown
+from fewlabel.folds.out_of_fold import ZERO_PROBABILITY
 from fewlabel.messages import N_
 
 METHODS = ("auto", "sigmoid", "isotonic", "temperature")
@@ -33,11 +34,11 @@ class Sigmoid:
         center = np.average(scores, weights=weights)
         scale = np.sqrt(np.average((scores - center) ** 2, weights=weights)) or 1.0
         # A soft target is one positive and one negative row that share its weight.
-        model = logistic_regression(C=1e6, tol=1e-10, solver="newton-cholesky").fit(
-            np.tile((scores - center) / scale, 2)[:, None],
-            np.repeat([1, 0], len(scores)),
-            np.r_[weights * targets, weights * (1 - targets)],
-        )
+        standardized = (scores - center) / scale
+        X, y = np.tile(standardized, 2)[:, None], np.repeat([1, 0], len(scores))
+        shared_weights = np.r_[weights * targets, weights * (1 - targets)]
+        model = logistic_regression(C=1e6, tol=1e-10, solver="newton-cholesky")
+        model.fit(X, y, shared_weights)
         slope = float(model.coef_[0, 0] / scale)
         return cls(slope, float(model.intercept_[0] - slope * center))
 
@@ -57,10 +58,10 @@ class Isotonic:
         model = IsotonicRegression().fit(scores, hits, weights)
         # Half a row against each end step says how little an unbroken run of n rows proves.
         fitted = model.predict(scores)
-        low, high = (
-            0.5 / (weights[fitted == end].sum() + 1) for end in (fitted.min(), fitted.max())
-        )
-        values = np.clip(model.y_thresholds_, *sorted([low, 1 - high]))
+        n_lowest = weights[fitted == fitted.min()].sum()
+        n_highest = weights[fitted == fitted.max()].sum()
+        low, high = sorted([0.5 / (n_lowest + 1), 1 - 0.5 / (n_highest + 1)])
+        values = np.clip(model.y_thresholds_, low, high)
         return cls(model.X_thresholds_, values)
 
     def __call__(self, scores: Array) -> Array:
@@ -93,24 +94,21 @@ class Calibrator:
         weights = np.ones(len(codes)) if weights is None else weights
         scores, codes, weights = (values[weights > 0] for values in (scores, codes, weights))
         n_classes = scores.shape[1]
-        method = (
-            _method_for(np.bincount(codes, minlength=n_classes)) if method == "auto" else method
-        )
-        never = np.isclose(scores, np.log(1e-12))
-        floor = float(scores[~never].min(initial=0) - 1) if never.any() else -np.inf
-        scores, least = np.maximum(scores, floor), 0.01 / (n_classes * (weights.sum() + 1))
+        if method == "auto":
+            method = _method_for(np.bincount(codes, minlength=n_classes))
+        # A probability of zero counts as a little below the lowest that is not.
+        is_zero = np.isclose(scores, np.log(ZERO_PROBABILITY))
+        floor = float(scores[~is_zero].min(initial=0) - 1) if is_zero.any() else -np.inf
+        scores = np.maximum(scores, floor)
+        least = 0.01 / (n_classes * (weights.sum() + 1))
         if method == "temperature":
             sharpness = fit_sharpness(scores, codes, weights) if len(codes) else 1.0
             return cls(method, floor, least, float(sharpness))
         kind = Sigmoid if method == "sigmoid" else Isotonic
         odds = _log_odds(scores)
         wanted = [1] if n_classes == 2 else range(n_classes)
-        return cls(
-            method,
-            floor,
-            least,
-            curves=tuple(kind.fit(odds[:, c], codes == c, weights) for c in wanted),
-        )
+        curves = tuple(kind.fit(odds[:, code], codes == code, weights) for code in wanted)
+        return cls(method, floor, least, curves=curves)
 
     def __call__(self, scores: Array) -> Array:
         scores = np.maximum(scores, self.floor)

@@ -23,7 +23,8 @@ def independent_sets(graph: Matrix) -> list[Array]:
     rank = np.random.default_rng(0).permutation(graph.shape[0]) + 1.0
     sets = []
     while rank.any():
-        peaks = np.flatnonzero(rank > graph.sign().multiply(rank).max(axis=1).toarray())
+        highest_neighbor = graph.sign().multiply(rank).max(axis=1).toarray()
+        peaks = np.flatnonzero(rank > highest_neighbor)
         sets.append(peaks)
         rank[peaks] = 0
     return sets
@@ -141,7 +142,9 @@ def _backtrack(apart: Matrix, n_colors: int) -> Array:
             return colors
         node = int(urgency.argmax())
         # Colors that are not in use yet are all alike, so only the first is tried.
-        options = np.flatnonzero(blocked[node, : colors.max() + 2] == 0).tolist()[::-1]
+        n_in_use = colors.max() + 1
+        is_free = blocked[node, : n_in_use + 1] == 0
+        options = np.flatnonzero(is_free)[::-1].tolist()
         while not options:
             if not trail:
                 raise _infeasible(n_colors, proven=True)

@@ -78,9 +78,8 @@ class GuidedKMeans(GuidedClusterer):
         rng, origin = check_random_state(self.random_state), X.mean(axis=0)
         X = X - origin  # squared distances by dot products lose their digits far from zero
         assign = self._assignment(X, constraints)
-        n_starts = (
-            1 if constraints.n_classes >= self.n_clusters_ else self.n_init
-        )  # nothing is random
+        is_start_random = constraints.n_classes < self.n_clusters_
+        n_starts = self.n_init if is_start_random else 1
         starts = (initial_centers(X, constraints, self.n_clusters_, rng) for _ in range(n_starts))
         settled = self.tol * X.var(axis=0).mean()
         solutions = (self._lloyd(X, constraints, assign, centers, settled) for centers in starts)
@@ -143,8 +142,10 @@ def _means(X: Array, clusters: Array, centers: Array) -> Array:
     members = sparse.csc_array((np.ones(n, X.dtype), clusters, np.arange(n + 1)), (len(centers), n))
     means = members @ X / np.maximum(sizes, 1)[:, None].astype(X.dtype)
     if not sizes.all():
-        farthest = np.argsort(-((X - means[clusters]) ** 2).sum(axis=1), kind="stable")
-        means[sizes == 0] = X[farthest[: (sizes == 0).sum()]]
+        empty = np.flatnonzero(sizes == 0)
+        to_own_center = ((X - means[clusters]) ** 2).sum(axis=1)
+        farthest = np.argsort(-to_own_center, kind="stable")
+        means[empty] = X[farthest[: len(empty)]]
     return np.asarray(means)
 
 
@@ -158,7 +159,8 @@ def initial_centers(
     """
     sizes = constraints.members.sum(axis=1)
     means = constraints.members @ X[constraints.rows] / sizes[:, None]
-    centers = list(means[np.sort(np.argsort(-sizes[: constraints.n_classes], kind="stable")[:k])])
+    largest_classes = np.argsort(-sizes[: constraints.n_classes], kind="stable")[:k]
+    centers = list(means[np.sort(largest_classes)])
     sample = rng.permutation(len(X))[:_SEEDING_ROWS]
     points, groups = X[sample], constraints.groups[sample]
     points[groups >= 0] = means[groups[groups >= 0]]

@@ -90,10 +90,10 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             return np.eye(width)
         pairs, signs = np.vstack([near, far]), np.repeat([1.0, -1.0], [len(near), len(far)])
         # Typical rows start at a squared distance of 8, where the logistic loss is still curved.
-        gaps = (X[pairs[:, 0]] - X[pairs[:, 1]]) * np.sqrt(4 / (X.var(axis=0).sum() or 1))
-        weights = np.repeat(
-            [0.5 / max(len(near), 1), 0.5 / max(len(far), 1)], [len(near), len(far)]
-        )
+        total_variance = X.var(axis=0).sum() or 1
+        gaps = (X[pairs[:, 0]] - X[pairs[:, 1]]) * np.sqrt(4 / total_variance)
+        n_of_its_kind = np.where(signs > 0, len(near), len(far))
+        weights = 0.5 / n_of_its_kind
         pull = self.regularization / len(constraints.rows)
         start = np.ones(width) if self.diagonal else np.eye(width)
 
@@ -166,6 +166,7 @@ def _training_pairs(
 def within_group_scatter(X: Array, constraints: Constraints) -> tuple[Array, int]:
     """The covariance of rows about their must-linked groups' means, and its degrees of freedom."""
     rows, members = constraints.rows, constraints.members
-    gaps = X[rows] - (members @ X[rows] / members.sum(axis=1)[:, None])[constraints.groups[rows]]
+    means = members @ X[rows] / members.sum(axis=1)[:, None]
+    gaps = X[rows] - means[constraints.groups[rows]]
     freedom = len(rows) - constraints.n_groups
     return gaps.T @ gaps / max(freedom, 1), freedom

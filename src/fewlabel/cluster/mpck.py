@@ -41,13 +41,11 @@ class MPCKMeans(PCKMeans):
         trust = n_linked / (n_linked + 2 * width)
         spread = trust * linked + (1 - trust) * gaps.T @ gaps / len(X)
         own = np.diag(spread)
-        spread += np.diag(
-            _TO_DIAGONAL * own + _TO_IDENTITY * (1 - trust) ** 2 * own.mean() + 1e-300
-        )
+        ridge = _TO_IDENTITY * (1 - trust) ** 2 * own.mean()
+        spread += np.diag(_TO_DIAGONAL * own + ridge + 1e-300)
         variances, directions = linalg.eigh(spread)
-        return np.asarray(
-            directions * np.sqrt(np.exp(np.log(variances).mean()) / variances), X.dtype
-        )
+        geometric_mean = np.exp(np.log(variances).mean())  # which keeps the determinant at one
+        return np.asarray(directions * np.sqrt(geometric_mean / variances), X.dtype)
 
     @property
     def metric_(self) -> Array:

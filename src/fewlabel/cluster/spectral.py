@@ -104,8 +104,8 @@ def _edited(graph: Matrix, constraints: Constraints) -> Matrix:
         edges.data[both] *= 1 - constraints.apart[first[both], second[both]]
     # Each row is joined to the next few of its group, which binds it without listing all pairs.
     rows = constraints.rows[constraints.members.indices]
-    steps = [np.column_stack([rows[:-step], rows[step:]]) for step in (1, 2, 3)]
-    links = np.vstack([pairs[groups[pairs[:, 0]] == groups[pairs[:, 1]]] for pairs in steps])
+    pairs = np.vstack([np.column_stack([rows[:-step], rows[step:]]) for step in (1, 2, 3)])
+    links = pairs[groups[pairs[:, 0]] == groups[pairs[:, 1]]]
     strength = np.full(len(links), _LINK * degrees(graph).mean())
     joined = sparse.csr_array((strength, tuple(links.T)), graph.shape)
     return edges.tocsr() + joined + joined.T

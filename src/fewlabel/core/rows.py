@@ -60,3 +60,10 @@ def unit_rows(X: Matrix) -> Matrix:
     rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
     lengths = np.maximum(np.sqrt(np.bincount(rows, X.data**2)), _SHORTEST_ROW)
     return sparse.csr_array((X.data / lengths[rows], X.indices, X.indptr), X.shape)
+
+
+def sample_rows(known: Array, most_labeled: int, most_blank: int, seed: int) -> Array:
+    """The positions of some labeled rows, and then of some blank ones, each drawn at random."""
+    shuffled = np.random.default_rng(seed).permutation(len(known))
+    labeled, blank = shuffled[known[shuffled]], shuffled[~known[shuffled]]
+    return np.concatenate([labeled[:most_labeled], blank[:most_blank]])

@@ -23,6 +23,15 @@ from fewlabel.messages import Message
 _GRID = 2.0**44
 
 
+def _boosted_weights(start: Array, margins: Array) -> Array:
+    """``start · exp(-margins)``, with a sum of one."""
+    exponents = np.where(start > 0, -margins, -np.inf)
+    emphasis = np.exp(exponents - exponents.max())
+    emphasis /= start @ emphasis
+    # On this grid sums are exact, so rounding noise never settles a tie between splits.
+    return np.asarray(start * np.round(emphasis * _GRID) / _GRID)
+
+
 class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type: ignore[misc]
     """SAMME (Zhu, Zou, Rosset and Hastie, 2009), and with blanks ASSEMBLE (Bennett et al., 2002).
 
@@ -81,17 +90,13 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         labels, rng = self._read_labels(X, y), check_random_state(self.random_state)
         known = labels.known
         self.n_classes_ = n_classes = len(self.classes_)
-        start = row_weights(sample_weight, len(known))
-        start[~known] *= self.unlabeled_weight * start[known].sum() / (start[~known].sum() or 1)
+        start = self._initial_weights(sample_weight, known)
         codes, votes = self._first_guesses(X, labels, rng), np.zeros((len(known), n_classes))
         self.estimators_: list[BaseEstimator] = []
         alphas: list[float] = []
         errors = []
         for _ in range(self.n_estimators):
-            against = np.where(start > 0, -votes[np.arange(len(codes)), codes], -np.inf)
-            emphasis = np.exp(against - against.max())
-            # On this grid sums are exact, so rounding noise never settles a tie between splits.
-            weights = start * np.round(emphasis / (start @ emphasis) * _GRID) / _GRID
+            weights = _boosted_weights(start, margins=votes[np.arange(len(codes)), codes])
             learner = self._fit_learner(X, codes, weights, rng)
             predicted = np.searchsorted(self.classes_, learner.predict(X))
             error = np.average(predicted != codes, weights=weights)
@@ -114,6 +119,13 @@ class AdaBoostClassifier(MetaEstimatorMixin, SemiSupervisedClassifier):  # type:
         self._describe_input_like(self.estimators_[0])
         self._set_transduction(labels, label_distributions(self, X, labels))
         return self
+
+    def _initial_weights(self, sample_weight: Data, known: Array) -> Array:
+        """The blank rows together weigh ``unlabeled_weight`` times the labeled ones."""
+        weights = row_weights(sample_weight, len(known))
+        labeled_total, blank_total = weights[known].sum(), weights[~known].sum()
+        weights[~known] *= self.unlabeled_weight * labeled_total / (blank_total or 1)
+        return weights
 
     def _first_guesses(self, X: Data, labels: Labels, rng: np.random.RandomState) -> Array:
         codes, known = labels.codes.copy(), labels.known

@@ -119,9 +119,8 @@ class CoForestClassifier(PseudoLabelClassifier):
     def _error(self, tally: Array, truth: Array) -> float:
         """The out-of-bag error where the voters agree. Half a miss keeps it above zero."""
         confident = tally.max(axis=1) > self.threshold * tally.sum(axis=1)
-        return float(
-            ((tally.argmax(axis=1) != truth)[confident].sum() + 0.5) / (confident.sum() + 1)
-        )
+        is_miss = confident & (tally.argmax(axis=1) != truth)
+        return float((is_miss.sum() + 0.5) / (confident.sum() + 1))
 
     def _probabilities(self, X: Data) -> Array:
         """The mean of the trees' probabilities."""

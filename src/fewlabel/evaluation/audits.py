@@ -13,7 +13,7 @@ from sklearn.metrics import euclidean_distances
 from fewlabel.auto import AutoEstimator
 from fewlabel.auto.duplicates import Duplicates
 from fewlabel.auto.label_set import LabelSet
-from fewlabel.core import Array
+from fewlabel.core import Array, Matrix
 from fewlabel.errors import Notice
 from fewlabel.features import Encoding, Parsed
 from fewlabel.features.columns import CategoryColumn, TextColumn
@@ -24,7 +24,13 @@ from fewlabel.messages import Message
 _FEWEST = 20  # labels; with fewer, chance alone lets some column match them all
 _TEXTS_READ = 300
 _SELDOM, _OFTEN, _NEARLY_ALWAYS = 0.2, 0.3, 0.8
+_FEWEST_BLIND_ERRORS = 5
+_LEAK_ERRORS = 0.08  # as a share of the errors of a blind guess
+_LEAK_CORRELATION = 0.98
 _PERMUTATIONS = 500
+_N_REGIONS = 100
+_COMMON_LEVEL = 0.05  # of the rows
+_LEAST_SHIFT = 0.1  # standard deviations between the labeled and the blank rows
 _MOST_SETS = 10  # of identical rows, in one message
 
 
@@ -92,26 +98,27 @@ def leak(table: Audited) -> Notice | None:
     if len(y) < _FEWEST or not np.ptp(y):
         return None
     if len(table.labels.classes):
-        codes = y.astype(int)
-        allowed = 0.08 * (len(y) - np.bincount(codes).max())  # of the errors of a blind guess
-        names = [
-            name for name, x in table.numbers() if _neighbor_errors(x[known], codes) <= allowed
-        ]
-        names += [
-            name for name, x in table.categories() if _names_the_class(x[known], codes, allowed)
-        ]
-        names = names if allowed >= 0.4 else []
+        names = _leaks_of_classes(table, y.astype(int))
     else:
-        ranks = _standardized(rankdata(y))
-        names = [
-            name for name, x in table.numbers() if abs(ranks @ _ranks(x[known])) > 0.98 * len(y)
-        ]
-    if not names:
-        return None
-    return Notice(
-        "leak",
-        Message("leak", columns=names),
-    )
+        names = _leaks_of_numbers(table, y)
+    return Notice("leak", Message("leak", columns=names)) if names else None
+
+
+def _leaks_of_classes(table: Audited, codes: Array) -> list[str]:
+    known = table.labels.known
+    blind_errors = len(codes) - np.bincount(codes).max()
+    if blind_errors < _FEWEST_BLIND_ERRORS:
+        return []
+    allowed = _LEAK_ERRORS * blind_errors
+    names = [name for name, x in table.numbers() if _neighbor_errors(x[known], codes) <= allowed]
+    names += [name for name, x in table.categories() if _names_the_class(x[known], codes, allowed)]
+    return names
+
+
+def _leaks_of_numbers(table: Audited, y: Array) -> list[str]:
+    known, ranks = table.labels.known, _standardized(rankdata(y))
+    correlations = {name: ranks @ _ranks(x[known]) / len(y) for name, x in table.numbers()}
+    return [name for name, spearman in correlations.items() if abs(spearman) > _LEAK_CORRELATION]
 
 
 def spelled_out(table: Audited) -> Notice | None:
@@ -191,33 +198,48 @@ def shift(table: Audited) -> Notice | None:
     if min(len(labeled), len(blank)) < 10:
         return None
     rows, n = np.r_[labeled, blank], len(labeled)
-    columns = [(name, _ranks(x[rows])) for name, x in table.numbers()]
-    columns += [
-        (name, _standardized(x[rows] == level))
-        for name, x in table.categories()
-        for level in np.flatnonzero(np.bincount(x[rows] + 1)[1:] >= 0.05 * len(rows))
-    ]
-    points = table.coordinates[rows]
-    distances = euclidean_distances(points, rng.permutation(points)[:100], squared=True)
-    regions = _standardized(np.exp(-3 * distances / (np.median(distances) or 1)))
+    columns = list(_standardized_columns(table, rows))
+    regions = _closeness_to_regions(table.coordinates[rows], rng)
+    averaging = _sample_averages(n, len(rows), rng)
+    least = _LEAST_SHIFT * len(blank) / len(rows)
 
-    samples = np.array(
-        [np.arange(n), *(rng.choice(len(rows), n, replace=False) for _ in range(_PERMUTATIONS))]
-    )
-    means = sparse.csr_array(
-        (np.full(samples.size, 1 / n), samples.ravel(), np.arange(len(samples) + 1) * n),
-        (len(samples), len(rows)),
-    )
-    in_regions = np.sqrt(((means @ regions) ** 2).mean(axis=1))
-    in_columns = np.abs(means @ np.column_stack([np.zeros(len(rows)), *(x for _, x in columns)]))
-    least = 0.1 * len(blank) / len(rows)  # a tenth of a standard deviation between the two
-    differs = [s[0] > max(s[1:].max(), least) for s in (in_regions, in_columns.max(axis=1))]
-    if not any(differs):
-        return None
-    if not differs[1]:
-        return Notice("shift", Message("shift"))
-    column, _ = columns[in_columns[0].argmax() - 1]
-    return Notice("shift", Message("shift_in_column", column=column))
+    def stands_out(statistics: Array) -> bool:
+        return bool(statistics[0] > max(statistics[1:].max(), least))
+
+    if columns:
+        in_columns = np.abs(averaging @ np.column_stack([x for _, x in columns]))
+        if stands_out(in_columns.max(axis=1)):
+            column, _ = columns[in_columns[0].argmax()]
+            return Notice("shift", Message("shift_in_column", column=column))
+    in_regions = np.sqrt(np.mean((averaging @ regions) ** 2, axis=1))
+    return Notice("shift", Message("shift")) if stands_out(in_regions) else None
+
+
+def _standardized_columns(table: Audited, rows: Array) -> Iterator[tuple[str, Array]]:
+    """The ranks of each number, and an indicator of each common category."""
+    for name, x in table.numbers():
+        yield name, _ranks(x[rows])
+    for name, x in table.categories():
+        levels = x[rows]
+        counts = np.bincount(levels[levels >= 0])
+        for level in np.flatnonzero(counts >= _COMMON_LEVEL * len(rows)):
+            yield name, _standardized(levels == level)
+
+
+def _closeness_to_regions(points: Array, rng: np.random.Generator) -> Array:
+    """A Gaussian kernel between each point and a few of them, standardized."""
+    centers = rng.permutation(points)[:_N_REGIONS]
+    distances = euclidean_distances(points, centers, squared=True)
+    typical = np.median(distances) or 1
+    return _standardized(np.exp(-3 * distances / typical))
+
+
+def _sample_averages(size: int, n_rows: int, rng: np.random.Generator) -> Matrix:
+    """Its first row averages the first ``size`` rows, and each other row as many at random."""
+    permutations = [rng.choice(n_rows, size, replace=False) for _ in range(_PERMUTATIONS)]
+    samples = np.array([np.arange(size), *permutations])
+    weights, starts = np.full(samples.size, 1 / size), np.arange(len(samples) + 1) * size
+    return sparse.csr_array((weights, samples.ravel(), starts), (len(samples), n_rows))
 
 
 def imbalance(classes: Sequence[str], shares: Array, *, can_balance: bool = True) -> Notice | None:

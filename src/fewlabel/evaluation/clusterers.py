@@ -11,6 +11,7 @@ from fewlabel import cluster
 from fewlabel.cluster.agglomerative import MAX_ROWS
 from fewlabel.cluster.base import GuidedClusterer
 from fewlabel.core import MAX_CLASSES, Array, is_missing
+from fewlabel.core.rows import sample_rows
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.folds import labeled_folds
 from fewlabel.messages import N_, Message
@@ -105,8 +106,7 @@ def choose_clusterer(
     _, counts = np.unique(y[known].astype(str), return_counts=True)
     if len(counts) < 2 or known.sum() < max(12, 3 * len(counts)):
         return "spectral", []
-    order = np.random.default_rng(seed).permutation(len(y))
-    rows = np.r_[order[known[order]][:_TRIAL_ROWS], order[~known[order]][:_TRIAL_ROWS]]
+    rows = sample_rows(known, _TRIAL_ROWS, _TRIAL_ROWS, seed)
     scores = {
         m: _held_out_accuracy(make_clusterer(m, n_clusters, seed), points[rows], y[rows])
         for m in ("spectral", "seeded")

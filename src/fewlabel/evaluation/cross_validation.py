@@ -308,9 +308,8 @@ def _numbers_of_labels(train_sizes: Data, most: int) -> Array:
 def _corrected_interval(scores: Array, test_to_train: float) -> Interval:
     """Student's interval, widened for overlapping training sets (Nadeau and Bengio, 2003)."""
     k, mean = len(scores), float(scores.mean())
-    margin = (
-        stdtrit(k - 1, 0.975) * scores.std(ddof=1) * np.sqrt(1 / k + test_to_train)
-        if k > 1
-        else np.inf
-    )
+    if k == 1:
+        return Interval(mean, -np.inf, np.inf)
+    standard_error = scores.std(ddof=1) * np.sqrt(1 / k + test_to_train)
+    margin = stdtrit(k - 1, 0.975) * standard_error
     return Interval(mean, float(mean - margin), float(mean + margin))

@@ -11,6 +11,8 @@ from fewlabel.features.columns import DATE_PARTS, CategoryColumn, DateColumn, Te
 from fewlabel.features.text import is_readable
 from fewlabel.messages import Message
 
+_LEAST_CORRELATION = 0.08
+_MOST_COLUMNS = 10
 _FEWEST_ROWS = 5  # a rarer word or category may be somebody's name
 
 
@@ -32,6 +34,26 @@ def find_traits(
     encoding: Encoding, parsed: Parsed, groups: Array, n_groups: int, most: int = 6
 ) -> Traits:
     """Correlate every feature with membership of each group."""
+    owners, highs, lows = _describe_features(encoding)
+    correlation, explained = _correlate(parsed, groups, n_groups)
+    columns: dict[str, float] = {}
+    for feature in np.argsort(-explained, kind="stable"):
+        columns.setdefault(owners[feature], float(explained[feature]))
+
+    phrases = np.array([*highs, *lows], dtype=object)
+    strengths = np.hstack([correlation, -correlation[:, : len(lows)]]) * (phrases != "")
+    n_rows = np.concatenate([parsed.indicators.sum(axis=0), (parsed.words > 0).sum(axis=0)])
+    strengths[:, len(lows) : len(highs)] *= n_rows >= _FEWEST_ROWS
+    by_group = []
+    for of_group in strengths:
+        strongest = np.argsort(-of_group, kind="stable")[:most]
+        is_clear = of_group[strongest] > _LEAST_CORRELATION
+        by_group.append(phrases[strongest[is_clear]].tolist())
+    return Traits(dict(list(columns.items())[:_MOST_COLUMNS]), by_group)
+
+
+def _describe_features(encoding: Encoding) -> tuple[list[str], list[Message | str], list[Message]]:
+    """Each feature's column, the words for a high value of it, and for numbers a low one."""
     owners: list[str] = []
     highs: list[Message | str] = []
     lows: list[Message] = []
@@ -50,30 +72,21 @@ def find_traits(
     for text in encoding.of_kind(TextColumn):
         owners += [text.name] * len(text.vocabulary)
         highs += [f"“{term}”" if is_readable(term) else "" for term in text.vocabulary]
+    return owners, highs, lows
 
+
+def _correlate(parsed: Parsed, groups: Array, n_groups: int) -> tuple[Array, Array]:
+    """Each feature's correlation with each group, and the share of its variance between groups."""
     numbers = Scaler.fit(parsed).numbers(parsed)
     blocks = [numbers, sparse.csr_array(parsed.indicators, dtype=float), parsed.words]
     n = len(groups)
     members = sparse.csr_array((np.ones(n), (groups, np.arange(n))), (n_groups, n))
     shares = members.sum(axis=1)[:, None] / n
-    sums = np.hstack(
-        [s.toarray() if sparse.issparse(s := members @ block) else s for block in blocks]
-    )
+    sums = np.hstack([sparse.csr_array(members @ block).toarray() for block in blocks])
     mean = sums.sum(axis=0) / n
-    variance = np.concatenate([(block**2).sum(axis=0) for block in blocks]) / n - mean**2 + 1e-12
+    sum_of_squares = np.concatenate([(block**2).sum(axis=0) for block in blocks])
+    variance = sum_of_squares / n - mean**2 + 1e-12
     covariance = sums / n - shares * mean
     correlation = covariance / np.sqrt(variance * (shares * (1 - shares) + 1e-12))
-
     explained = (covariance**2 / (shares + 1e-12)).sum(axis=0) / variance
-    columns: dict[str, float] = {}
-    for feature in np.argsort(-explained, kind="stable"):
-        columns.setdefault(owners[feature], float(explained[feature]))
-    phrases = np.array([*highs, *lows], dtype=object)
-    strengths = np.hstack([correlation, -correlation[:, : len(lows)]]) * (phrases != "")
-    n_rows = np.concatenate([parsed.indicators.sum(axis=0), (parsed.words > 0).sum(axis=0)])
-    strengths[:, len(lows) : len(highs)] *= n_rows >= _FEWEST_ROWS
-    best = np.argsort(-strengths, axis=1, kind="stable")[:, :most]
-    by_group = [
-        phrases[top[row[top] > 0.08]].tolist() for row, top in zip(strengths, best, strict=True)
-    ]
-    return Traits(dict(list(columns.items())[:10]), by_group)
+    return correlation, explained

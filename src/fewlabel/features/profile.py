@@ -55,8 +55,9 @@ class Profile:
         changed = []
         for name, old, new in zip(names, self.counts, counts, strict=True):
             shares, n = old / old.sum(), max(new.sum(), 1)
-            by_chance = np.sqrt(shares * (1 - shares) * (1 / n + 1 / old.sum())).sum()
-            if np.abs(new / n - shares).sum() / 2 > 0.25 + by_chance:
+            variances = shares * (1 - shares) * (1 / n + 1 / old.sum())
+            total_variation = np.abs(new / n - shares).sum() / 2
+            if total_variation > 0.25 + np.sqrt(variances).sum():
                 changed.append(name)
         return changed
 

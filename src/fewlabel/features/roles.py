@@ -274,11 +274,16 @@ def _are_serial_numbers(values: Array, name: str) -> bool:
     # Measurements this closely packed would coincide, as birthdays do.
     repeats_by_chance = n / 2 / np.diff(distinct).mean()
     # A table may be sorted by a measurement, but those are not spread evenly as serial numbers are.
-    unevenness = np.abs(
-        (distinct - distinct[0]) / np.ptp(distinct) - np.linspace(0, 1, len(distinct))
-    ).max()
-    in_order = ((steps > 0).all() or (steps < 0).all()) and unevenness < 0.03 + 1.5 / np.sqrt(n)
-    return bool(_ID_NAME.search(name) or in_order or repeats_by_chance > 7 + 4 * repeats)
+    is_sorted = (steps > 0).all() or (steps < 0).all()
+    is_too_distinct = repeats_by_chance > 7 + 4 * repeats
+    return bool(_ID_NAME.search(name) or (is_sorted and _are_even(distinct)) or is_too_distinct)
+
+
+def _are_even(ascending: Array) -> bool:
+    """Whether the Kolmogorov distance from a uniform spread is about what chance gives."""
+    scaled = (ascending - ascending[0]) / np.ptp(ascending)
+    distance = np.abs(scaled - np.linspace(0, 1, len(ascending))).max()
+    return bool(distance < 0.03 + 1.5 / np.sqrt(len(ascending)))
 
 
 def _is_prose(present: pl.Series) -> bool:

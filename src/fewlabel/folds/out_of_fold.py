@@ -13,14 +13,14 @@ from fewlabel.core import Array, Data, blank_aware, fit_weighted, is_missing, ta
 from fewlabel.core.base import nested_params
 from fewlabel.folds.split import Fold
 
-_ABSENT = 1e-12  # the probability of a class that a fold never saw
+ZERO_PROBABILITY = 1e-12  # stands for zero in a logarithm, as for a class that a fold never saw
 _PRIOR_PARAMETERS = ("priors", "class_prior")
 
 
 def class_scores(fitted: BaseEstimator, X: Data, classes: Array) -> Array:
     """Log probabilities, or else decision scores, with one column for each of ``classes``."""
     if hasattr(fitted, "predict_proba"):
-        scores = np.log(np.maximum(fitted.predict_proba(X), _ABSENT))
+        scores = np.log(np.maximum(fitted.predict_proba(X), ZERO_PROBABILITY))
     elif hasattr(fitted, "decision_function"):
         scores = fitted.decision_function(X)
         scores = np.column_stack([-scores, scores]) / 2 if scores.ndim == 1 else scores
@@ -28,7 +28,7 @@ def class_scores(fitted: BaseEstimator, X: Data, classes: Array) -> Array:
         scores = np.equal.outer(fitted.predict(X), fitted.classes_).astype(float)
     if len(fitted.classes_) == len(classes):
         return np.asarray(scores)
-    lowest = np.log(_ABSENT) if hasattr(fitted, "predict_proba") else scores.min() - 1
+    lowest = np.log(ZERO_PROBABILITY) if hasattr(fitted, "predict_proba") else scores.min() - 1
     aligned = np.full((len(scores), len(classes)), lowest)
     aligned[:, np.searchsorted(classes, fitted.classes_)] = scores
     return aligned

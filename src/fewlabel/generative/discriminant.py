@@ -142,7 +142,8 @@ random_state, missing_label
         _, lengths, directions = np.linalg.svd(between, full_matrices=False)
         scalings = self._whitening @ directions[:most].T
         # A direction's sign is arbitrary; fix it so that equal fits give equal projections.
-        self.scalings_ = scalings * np.where((self.means_[-1] - self.xbar_) @ scalings < 0, -1, 1)
+        last_mean = (self.means_[-1] - self.xbar_) @ scalings
+        self.scalings_ = scalings * np.where(last_mean < 0, -1, 1)
         shares = lengths**2 / max((lengths**2).sum(), 1e-300)
         self.explained_variance_ratio_ = shares[: self._n_features_out]
         return self

@@ -100,7 +100,8 @@ class InvertedLists:
         places = np.argsort(self.order)[neighbors[:, 1:]]
         their_cells = np.searchsorted(self.bounds, places, side="right") - 1
         recall = (their_cells[:, :, None] == probed[:, None]).mean(axis=(0, 1)).cumsum()
-        return min(max(int((recall < _WANTED_RECALL).sum()) + 1, _FEWEST_PROBES), n_cells)
+        n_enough = int(np.searchsorted(recall, _WANTED_RECALL)) + 1
+        return min(max(n_enough, _FEWEST_PROBES), n_cells)
 
     def search(self, X: Array, probed: Array, k: int) -> tuple[Array, Array]:
         """The ``k`` nearest points in each row's ``probed`` cells; -1 where those hold fewer."""

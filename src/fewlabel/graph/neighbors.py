@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -62,7 +63,8 @@ class NeighborIndex:
             probed = nearest_cells(queries, cells.centroids, n_probes)
             distances[rows], positions[rows] = cells.search(queries, probed, k)
 
-        map_on_threads(search, np.array_split(order, -(-len(X) // _QUERY_BATCH)), n_jobs)
+        n_batches = ceil(len(X) / _QUERY_BATCH)
+        map_on_threads(search, np.array_split(order, n_batches), n_jobs)
         if (short := (positions < 0).any(axis=1)).any():  # their cells held fewer than k points
             distances[short], positions[short] = self._query_exactly(X[short], k)
         return distances, positions

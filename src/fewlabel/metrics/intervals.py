@@ -64,7 +64,9 @@ def rmse_interval(errors: Array, inflation: float = 1.0) -> Interval:
     squares = errors**2
     if not squares.any():
         return Interval(0.0, 0.0, 0.0)
-    freedom = min(len(errors), 2 * len(errors) * squares.mean() ** 2 / max(squares.var(), 1e-300))
+    n = len(errors)
+    satterthwaite = 2 * n * squares.mean() ** 2 / max(squares.var(), 1e-300)
+    freedom = min(n, satterthwaite)
     return rmse_of_moments(float(squares.mean()), freedom / inflation)
 
 

@@ -51,9 +51,8 @@ def calibration_error(
 ) -> float:
     """The mean gap between probability and frequency, within bins."""
     gaps = hits - probabilities
-    return float(
-        sum(abs(gaps[rows].sum()) for rows in bin_rows(probabilities, n_bins, strategy)) / len(hits)
-    )
+    gap_of_bin = [gaps[rows].sum() for rows in bin_rows(probabilities, n_bins, strategy)]
+    return float(sum(map(abs, gap_of_bin)) / len(hits))
 
 
 def reliability(

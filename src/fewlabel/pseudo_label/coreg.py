@@ -142,8 +142,8 @@ def _neighbor_gains(
     residuals = given.targets - values.mean(axis=1)
     in_pool = clone(learner).fit(take_rows(X, pool.rows), pool.targets)
     apart, candidates = in_pool.kneighbors(X_given, len(pool.rows))
-    moves = (
-        (apart < distances[:, -1:]) * (pool.targets[candidates] - values[:, -1:]) / values.shape[1]
-    )
+    displaces = apart < distances[:, -1:]
+    changes = pool.targets[candidates] - values[:, -1:]
+    moves = displaces * changes / values.shape[1]
     gains = residuals[:, None] ** 2 - (residuals[:, None] - moves) ** 2
     return np.bincount(candidates.ravel(), gains.ravel(), len(pool.rows))

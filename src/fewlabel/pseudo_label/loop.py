@@ -82,7 +82,8 @@ class PseudoLabeler(MetaEstimatorMixin, BlankAware, metaclass=ABCMeta):  # type:
         self._weights = None if np.ptp(weights[weights > 0]) == 0 else weights
         if self._weights is not None and not all(map(takes_weights, self._learners())):
             unit = max(weights[rows].min(), 1 / _MOST_REPEATS)
-            rows = np.repeat(rows, np.ceil(weights[rows] / unit - 0.5).astype(int).clip(1))
+            n_copies = np.ceil(weights[rows] / unit - 0.5).astype(int)
+            rows = np.repeat(rows, np.maximum(n_copies, 1))
             self._weights = None
         given = Lesson(rows, targets[rows])
         self.estimators_ = [inner_copy(learner, self._rng) for learner in self._learners()]
@@ -192,9 +193,9 @@ def most_confident(probabilities: Array, quotas: Array, threshold: float = 0.0) 
 def quotas_for(shares: Array, taken: Array, n_more: float) -> Array:
     """How many more rows of each class bring those ``taken`` so far toward their shares."""
     counts = np.bincount(taken, minlength=len(shares))
-    return np.asarray(
-        np.maximum(np.ceil(shares * (len(taken) + n_more) - counts - 1e-9), 0), dtype=int
-    )
+    wanted = shares * (len(taken) + n_more)
+    lacking = np.ceil(wanted - counts - 1e-9)
+    return np.asarray(np.maximum(lacking, 0), dtype=int)
 
 
 def stratified_bootstrap(given: Lesson, rng: np.random.RandomState) -> Lesson:

@@ -7,6 +7,7 @@ from sklearn import config_context
 from sklearn.decomposition import PCA
 
 from fewlabel.core import Array
+from fewlabel.core.rows import sample_rows
 from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
 from fewlabel.evaluation.traits import Traits
 from fewlabel.graph import GraphSmoother
@@ -16,7 +17,7 @@ from fewlabel.report import plots
 from fewlabel.report.page import Chart, Section, Table
 from fewlabel.report.result import percent_with_range
 
-_MAP_ROWS = 3_000
+_MAP_LABELS, _MAP_ROWS = 500, 3_000
 
 
 def headline(scores: Mapping[str, Interval], text: str, *, percent: bool) -> Section:
@@ -33,7 +34,8 @@ def confidence(
     versions: Mapping[str, ClassPredictions], wanted_accuracy: float | None = None
 ) -> Section:
     """Reliability of each version of the predictions, and what accepting part of the last gives."""
-    curves, last = {n: p.reliability() for n, p in versions.items()}, list(versions.values())[-1]
+    curves = {name: predictions.reliability() for name, predictions in versions.items()}
+    *_earlier, (last_name, last) = versions.items()
     sureness = np.asarray(last.confidence)
     rows = [
         [
@@ -50,7 +52,7 @@ def confidence(
         "accepting only the surest rows."
     )
     # The mean absolute deviation of a bin's share of hits, were every confidence exactly right.
-    rows_per_bin = len(sureness) / len(list(curves.values())[-1].predicted)
+    rows_per_bin = len(sureness) / len(curves[last_name].predicted)
     by_chance = np.sqrt(2 / np.pi * sureness * (1 - sureness) / rows_per_bin).mean()
     return Section(
         _("Can the confidence be trusted?"),
@@ -170,8 +172,7 @@ def row_map(
     coordinates: Array, values: Array, given: Array, names: Sequence[str], text: str
 ) -> Section:
     """Principal components after smoothing over the graph, which pulls each cluster together."""
-    order = np.random.default_rng(0).permutation(len(values))
-    rows = np.r_[order[given[order]][: _MAP_ROWS // 6], order[~given[order]][:_MAP_ROWS]]
+    rows = sample_rows(given, _MAP_LABELS, _MAP_ROWS, seed=0)
     points = np.pad(coordinates[rows], [(0, 0), (0, 1)])
     noise = 0.02 * (points.std() or 1) * np.random.default_rng(0).standard_normal(points.shape)
     with config_context(transform_output="default"):

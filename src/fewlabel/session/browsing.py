@@ -85,7 +85,8 @@ class Browser:
 
     def page(self, query: Query, offset: int) -> dict[str, Any]:
         found = self._sorted(self.matches(query), query)
-        offset = min(max(offset, 0), max(len(found) - 1, 0) // PAGE_ROWS * PAGE_ROWS)
+        last_page = max(len(found) - 1, 0) // PAGE_ROWS
+        offset = min(max(offset, 0), last_page * PAGE_ROWS)
         rows = found[offset : offset + PAGE_ROWS].tolist()
         return {
             "total": len(found),

@@ -48,7 +48,8 @@ def demo_table() -> tuple[str, bytes]:
     for topic in rng.choice(len(topics), _N_TICKETS, p=[0.5, 0.3, 0.2]):
         parts = list(rng.choice(topics[topic], 2, replace=False))
         if rng.random() < _OFF_TOPIC:
-            parts.append(rng.choice(topics[(topic + rng.integers(1, len(topics))) % len(topics)]))
+            other_topic = (topic + rng.integers(1, len(topics))) % len(topics)
+            parts.append(rng.choice(topics[other_topic]))
         texts.append(sentences([*parts, rng.choice(closings)]).strip())
     columns = {
         _("ticket"): np.arange(1001, 1001 + _N_TICKETS),

@@ -196,9 +196,8 @@ class Labeling:
             raise InputError(
                 Message("bad_class_name", name=name[:_LONGEST_CLASS], most=_LONGEST_CLASS)
             )
-        interpret(
-            pl.concat([cells, cells]), "classification", exact=is_exact
-        )  # which may refuse it
+        twice_each = pl.concat([cells, cells])
+        interpret(twice_each, "classification", exact=is_exact)  # which may refuse it
         return cells[-1], cells.to_list()
 
     def _label(self, kind: Kind, rows: Array, typed: object, asked_as: str | None) -> None:

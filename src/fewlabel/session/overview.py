@@ -173,4 +173,6 @@ def _unlisted(labeling: Labeling) -> list[Notice]:
 
 
 def _thinned(curve: list[list[float]]) -> list[list[float]]:
-    return curve[::-1][:: len(curve) // _MOST_CURVE_POINTS + 1][::-1]
+    """Evenly spaced points, of which the newest is one."""
+    step = len(curve) // _MOST_CURVE_POINTS + 1
+    return curve[(len(curve) - 1) % step :: step]

@@ -87,9 +87,8 @@ class AddedColumns:
             was_moved = guessed.any() and has_guess.filter(guessed).all() and not has_guess.all()
             if name in appended or was_moved:
                 rest["guess"] = name
-        for name in named(
-            "why"
-        ):  # people may keep notes under that name, but not on just those rows
+        # People may keep notes under that name, but not on just those rows.
+        for name in named("why"):
             has_text = _words(frame[name]).is_not_null()
             on_guessed = has_text.filter(guessed).sum()
             if on_guessed == has_text.sum() >= _MOSTLY * int(guessed.sum()) and name in appended:
@@ -173,6 +172,6 @@ def _fits(cells: pl.Series, kind: str) -> bool:
     if kind in _WORDS:
         return kind == "ask" or given.is_empty() or _speaks(cells, kind)
     numbers = as_numbers(given)
-    return bool(
-        (np.isfinite(numbers) if kind in ("low", "high") else np.abs(numbers - 0.5) <= 0.5).all()
-    )
+    if kind in ("low", "high"):
+        return bool(np.isfinite(numbers).all())
+    return bool(((numbers >= 0) & (numbers <= 1)).all())

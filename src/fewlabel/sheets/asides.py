@@ -74,9 +74,9 @@ def is_among(asides: Array, start: int, n_rows: int) -> Array:
 
 def emptied(batch: pl.DataFrame, rows: Array) -> pl.DataFrame:
     """The batch with no cells in the rows under a mask."""
-    return (
-        batch.select(pl.when(pl.Series(~rows)).then(pl.all()).name.keep()) if rows.any() else batch
-    )
+    if not rows.any():
+        return batch
+    return batch.select(pl.when(pl.Series(~rows)).then(pl.all()).name.keep())
 
 
 def without_asides(batches: Iterable[pl.DataFrame], asides: Array) -> Iterator[pl.DataFrame]:

@@ -61,21 +61,18 @@ def _copies(frame: pl.DataFrame, added: AddedColumns) -> list[str]:
         return []
     filled, guesses = (as_key(frame[added.by_kind[kind]]) for kind in ("filled", "guess"))
     rows = ((filled == guesses) | (guesses == "")) & (filled != "")
+    if not rows.any():
+        return []
     later = frame.columns[frame.get_column_index(added.by_kind["filled"]) :]
-    return [
-        n for n in later if rows.any() and as_key(frame[n]).filter(rows).equals(filled.filter(rows))
-    ]
+    expected = filled.filter(rows)
+    return [name for name in later if as_key(frame[name]).filter(rows).equals(expected)]
 
 
 def _cluster_columns(frame: pl.DataFrame, source: Source, label: str | None) -> list[str]:
     """What ``cluster`` added. It was made from the labels, and would flatter any estimate."""
     classes = set(levels_of(frame[label])) - {""} if label and label in frame.columns else set()
-    clusters = [
-        name
-        for name in frame.columns
-        if re.fullmatch(r"cluster(_\d+)?", name)
-        and (
-            ".clustered" in source.path.name or (classes | {"new 1"}) & set(levels_of(frame[name]))
-        )
-    ]
+    clusters = [name for name in frame.columns if re.fullmatch(r"cluster(_\d+)?", name)]
+    if ".clustered" not in source.path.name:
+        our_names = classes | {"new 1"}
+        clusters = [name for name in clusters if our_names.intersection(levels_of(frame[name]))]
     return [*clusters, *(f"{name}_why" for name in clusters)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -45,26 +46,19 @@ class RowNames:
         for position, name in enumerate(self.names):
             positions.setdefault(name, []).append(position)
         notices = []
-        if (
-            len(pairs) > 1
-            and not isinstance(source, ParquetFile | JsonFile)
-            and self._is_header(pairs[0])
-        ):
-            header = pairs.pop(0)
+        may_have_header = len(pairs) > 1 and not isinstance(source, ParquetFile | JsonFile)
+        if may_have_header and self._is_header(pairs[0]):
+            first, second = pairs.pop(0)
             if not all(map(_shape, self.names[:100])):  # IDs are words, as a header is
-                notices.append(
-                    Notice(
-                        "pair_header",
-                        Message("pair_header", first=header[0], second=header[1], file=path.name),
-                    )
-                )
-        for name in (
-            name for pair in pairs for name in pair if not name or len(positions.get(name, ())) != 1
-        ):
-            raise self._not_one_row(name, path, len(positions.get(name, ())))
-        return np.array(
-            [[positions[name][0] for name in pair] for pair in pairs], dtype=int
-        ).reshape(-1, 2), notices
+                message = Message("pair_header", first=first, second=second, file=path.name)
+                notices.append(Notice("pair_header", message))
+        rows = []
+        for name in chain.from_iterable(pairs):
+            found = positions.get(name, [])
+            if not name or len(found) != 1:
+                raise self._not_one_row(name, path, len(found))
+            rows += found
+        return np.array(rows, dtype=int).reshape(-1, 2), notices
 
     def _is_header(self, pair: tuple[str, ...]) -> bool:
         """Neither cell is an ID, nor has the look of one."""

@@ -198,18 +198,18 @@ class Scanner:
             return second
         offset = sum(first.lengths)
         both = Sample(
-            pl.concat([first.frame, second.frame], how="diagonal_relaxed"),
-            np.r_[first.positions, offset + second.positions],
-            np.r_[first.known, second.known],
-            np.r_[first.draws, second.draws],
-            first.n_rows + second.n_rows,
-            first.lengths + second.lengths,
-            max(first.longest_cell, second.longest_cell),
-            first.blanks + second.blanks,
-            np.r_[first.corrected, offset + second.corrected],
-            np.r_[first.edited, offset + second.edited],
-            np.r_[first.disputed, offset + second.disputed],
-            np.r_[first.asides, offset + second.asides],
-            self.rule,
+            frame=pl.concat([first.frame, second.frame], how="diagonal_relaxed"),
+            positions=np.r_[first.positions, offset + second.positions],
+            known=np.r_[first.known, second.known],
+            draws=np.r_[first.draws, second.draws],
+            n_rows=first.n_rows + second.n_rows,
+            lengths=first.lengths + second.lengths,
+            longest_cell=max(first.longest_cell, second.longest_cell),
+            blanks=first.blanks + second.blanks,
+            corrected=np.r_[first.corrected, offset + second.corrected],
+            edited=np.r_[first.edited, offset + second.edited],
+            disputed=np.r_[first.disputed, offset + second.disputed],
+            asides=np.r_[first.asides, offset + second.asides],
+            rule=self.rule,
         )
         return self._thinned(both)

@@ -80,7 +80,9 @@ def _recur_like_codes(values: Array) -> bool:
 def _lumpiness(distinct: Array, counts: Array) -> float:
     """Amounts are about as often one step apart, either way, as they are equal: that gives one."""
     n_equal = (counts * (counts - 1) / 2).sum()
-    n_adjacent = (counts[:-1] * counts[1:])[np.diff(distinct) == _step(distinct)].sum() / 2
+    n_pairs_with_next = counts[:-1] * counts[1:]
+    is_one_step = np.diff(distinct) == _step(distinct)
+    n_adjacent = n_pairs_with_next[is_one_step].sum() / 2
     return float(n_equal / (n_adjacent + 1))
 
 

@@ -118,18 +118,8 @@ def _delimiter(start: str) -> str:
             break
     # In a single column of text, spaces and the odd semicolon are only punctuation.
     filled = [line for line in lines if line.strip()]
-    marks = [
-        mark
-        for mark in ";\t|"
-        if sum(mark in line for line in filled) > len(filled) / 4 or mark in "".join(filled[:1])
-    ]
-    widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in filled]
-    is_one_column = widths[:1] == [1] and not re.search(r"(?<!\S)[-+.]?\d", "".join(filled[1:]))
-    if len(widths) > 2 and widths[0] == widths[1] - 1:  # R gives its row names no header
-        widths[0] += 1
-    commonest_width = max(widths, key=widths.count, default=0)
-    is_regular = commonest_width > 1 and widths.count(commonest_width) > 0.9 * len(widths)
-    if is_regular and not is_one_column:
+    marks = [mark for mark in ";\t|" if _may_delimit(mark, filled)]
+    if _may_be_spaced(filled):
         marks.append(" ")
     if not marks:
         return ","
@@ -138,3 +128,21 @@ def _delimiter(start: str) -> str:
     sample = re.sub(_PADDING_AFTER_QUOTE.format("[,;]"), '"', "".join(lines))
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", *marks], method="consistency")
     return (dialect and dialect.delimiter) or ","
+
+
+def _may_delimit(mark: str, lines: list[str]) -> bool:
+    """Whether it is in the first line, or in many."""
+    has_mark = [mark in line for line in lines]
+    return any(has_mark[:1]) or sum(has_mark) > len(lines) / 4
+
+
+def _may_be_spaced(lines: list[str]) -> bool:
+    """Whether spaces cut nearly all lines into the same number of cells."""
+    widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in lines]
+    has_numbers = re.search(r"(?<!\S)[-+.]?\d", "".join(lines[1:]))
+    if widths[:1] == [1] and not has_numbers:  # one column of text
+        return False
+    if len(widths) > 2 and widths[0] == widths[1] - 1:  # R gives its row names no header
+        widths[0] += 1
+    commonest_width = max(widths, key=widths.count, default=0)
+    return commonest_width > 1 and widths.count(commonest_width) > 0.9 * len(widths)

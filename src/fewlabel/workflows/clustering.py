@@ -56,8 +56,7 @@ def cluster(file: Input, clusters: int, **options: Any) -> ClusterResult:
     result = ClusterResult.of(found, guidance, prepared, source, names.name, about).written_to(out)
     if page is not None:
         command = settings.command("cluster", source.path.name, "--clusters", str(clusters))
-        cluster_page(result, prepared, found, guidance, source.path.name, command).write(
-            page, source.files
-        )
+        report = cluster_page(result, prepared, found, guidance, source.path.name, command)
+        report.write(page, source.files)
         result = replace(result, report=str(page))
     return result

@@ -43,6 +43,7 @@ def start(file: Input, label: str = "label", **options: Any) -> StartResult:
         prepared = prepare_features(sample.frame, source, settings, label, group)
         questions = opening_questions(prepared, settings.ask, random_only=settings.ask_random)
         ask_column = write_first_questions(output, label, questions, classes)
+    row_notices = sample.notices(source.first_row) + waiting_answers(source.path, label)
     return StartResult(
         task=settings.task,
         label=label,
@@ -50,8 +51,5 @@ def start(file: Input, label: str = "label", **options: Any) -> StartResult:
         columns=prepared.roles,
         ask={"random" if settings.ask_random else "start": len(questions.rows)},
         ask_column=ask_column,
-        warnings=prepared.notices
-        + sample.notices(source.first_row)
-        + waiting_answers(source.path, label)
-        + source.notices,
+        warnings=prepared.notices + row_notices + source.notices,
     ).written_to(out)
