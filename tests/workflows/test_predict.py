@@ -61,6 +61,7 @@ def test_a_given_label_of_another_type_is_kept(cli, fill, customers):
 
 def test_predict_imports_no_scikit_learn(fill, table):
     fill(table, "--save", "m")
+    pl.concat([pl.read_csv(table, infer_schema=False)] * 3).write_csv(table)
     words = ["-X", "importtime", "-m", "fewlabel", "predict", "m", table, "--out", "new.csv"]
     done = subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True)
     assert "polars" in done.stderr

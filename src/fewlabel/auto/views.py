@@ -23,6 +23,7 @@ from fewlabel.auto.operations import (
     Words,
 )
 from fewlabel.core import Array, Matrix
+from fewlabel.core.threads import n_threads
 from fewlabel.features import Parsed, Scaler
 from fewlabel.features.scaling import Scaling
 from fewlabel.graph.neighborhoods import Neighborhoods
@@ -233,7 +234,7 @@ class Views:
             spread = np.median(np.abs(points - points.mean(axis=0)).mean(axis=1))
             noise = np.random.default_rng(self.seed).standard_normal(points.shape)
             rule = Neighborhoods.build(points + _TIE_BREAKING_NOISE * spread * noise, _N_NEIGHBORS)
-            self._searches[source] = rule, *rule.nearest_others(self.n_jobs)
+            self._searches[source] = rule, *rule.nearest_others(n_threads(self.n_jobs))
         return self._searches[source]
 
     def _add_smoothed(self, name: str, graph: str, features: Array, n_steps: int) -> None:

@@ -13,19 +13,24 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from fewlabel.core import Array
+from fewlabel.graph.distances import (
+    as_targets,
+    blocks,
+    distances_to,
+    nearest_first,
+    squared_distances,
+)
 
 # Set on 50 principal components of Fashion-MNIST, and on normal clumps in 32 dimensions.
 _LARGEST_CELL = 400  # rows on average, which keeps the search linear in the rows
 _KMEANS_STEPS = 6
 _ROWS_PER_CENTROID = 64
-_BLOCK_SIZE = 250_000  # distances that stay in the processor's cache
 _TEST_QUERIES = 300
 _TEST_NEIGHBORS = 10
 _WANTED_RECALL = 0.93
 _FEWEST_PROBES = 8
 _MOST_PROBES = 32
 _WIDEST_IN_SINGLE_PRECISION = 1e4  # a cell's squared radius over the squared gap between neighbors
-_NORMS = {"cityblock": 1, "chebyshev": np.inf}
 
 
 def fit_centroids(points: Array) -> Array:
@@ -49,10 +54,10 @@ def fit_centroids(points: Array) -> Array:
 def nearest_cells(X: Array, centroids: Array, count: int) -> Array:
     """For each row, so many cells, of which the first is the nearest: (n_rows, count)."""
     center = np.median(centroids, axis=0).astype(float)
-    targets = _as_targets(centroids - center, np.float64)
+    targets = as_targets(centroids - center, np.float64)
     cells = np.empty((len(X), count), dtype=np.int32)
-    for rows in _blocks(len(X), len(centroids)):
-        gaps = _squared_distances(X[rows] - center, targets)
+    for rows in blocks(len(X), len(centroids)):
+        gaps = squared_distances(X[rows] - center, targets)
         every_row = np.arange(len(gaps))
         for rank in range(count):  # for a few, this beats partitioning
             cells[rows, rank] = nearest = gaps.argmin(axis=1)
@@ -68,7 +73,7 @@ class InvertedLists:
     ----------
     order : the points' positions, one cell after another
     bounds : where each cell begins in ``order``, and where the last one ends
-    targets : for each cell, its points less its centroid, as `_as_targets` gives them
+    targets : for each cell, its points less its centroid, as `as_targets` gives them
     """
 
     points: Array
@@ -87,7 +92,7 @@ class InvertedLists:
         targets = []
         for rows, centroid in zip(np.split(order, bounds[1:-1]), centroids, strict=True):
             offsets = points[rows] - centroid
-            targets.append(_as_targets(offsets, _precision_for(offsets)))
+            targets.append(as_targets(offsets, _precision_for(offsets)))
         return cls(points, centroids, metric, order, bounds, targets)
 
     def probes_needed(self) -> int:
@@ -108,10 +113,9 @@ class InvertedLists:
         rows, places, gaps = self._candidates(X, probed, k)
         nearest, is_found = _least_of_each_row(rows, gaps, len(X), k)
         positions = self.order[places[nearest]]
-        distances = self._distances(X, positions)
+        distances = distances_to(X, self.points, positions, self.metric)
         positions[~is_found] = -1
-        every_row, nearest_first = np.arange(len(X))[:, None], np.argsort(distances, kind="stable")
-        return distances[every_row, nearest_first], positions[every_row, nearest_first]
+        return nearest_first(distances, positions)
 
     def _candidates(self, X: Array, probed: Array, k: int) -> list[Array]:
         """The k-th nearest in a row's first cell rules out nearly all points of the others."""
@@ -132,11 +136,11 @@ class InvertedLists:
         lookers = np.split(by_cell // max(probed.shape[1], 1), starts[1:])
         for cell, all_rows in zip(cells.tolist(), lookers, strict=False):
             targets = self.targets[cell]
-            for block in _blocks(len(all_rows), targets.shape[1]):
+            for block in blocks(len(all_rows), targets.shape[1]):
                 rows = all_rows[block]
                 queries = X.take(rows, axis=0)
                 if self.metric == "euclidean":
-                    gaps = _squared_distances(queries - self.centroids[cell], targets)
+                    gaps = squared_distances(queries - self.centroids[cell], targets)
                 else:
                     members = self.order[self.bounds[cell] : self.bounds[cell + 1]]
                     gaps = cdist(queries, self.points[members], self.metric)
@@ -152,17 +156,6 @@ class InvertedLists:
             pairs = (nearest + np.arange(len(rows))[:, None] * gaps.shape[1]).ravel()
         at, columns = np.divmod(pairs, max(gaps.shape[1], 1))
         return rows[at], self.bounds[cell] + columns, gaps.take(pairs)
-
-    def _distances(self, X: Array, positions: Array) -> Array:
-        """Exactly, since a product of single precision cannot tell a twin from a near point."""
-        distances = np.empty(positions.shape)
-        for rows in _blocks(len(X), positions.shape[1] * X.shape[1]):
-            offsets = self.points.take(positions[rows], axis=0) - X[rows, None]
-            if self.metric == "euclidean":
-                distances[rows] = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
-            else:
-                distances[rows] = np.linalg.norm(offsets, _NORMS[self.metric], axis=2)
-        return distances
 
 
 def _least_of_each_row(rows: Array, gaps: Array, n_rows: int, k: int) -> tuple[Array, Array]:
@@ -181,20 +174,3 @@ def _precision_for(offsets: Array) -> type[np.floating[Any]]:
     some_gaps = cdist(offsets[:: len(offsets) // 4 + 1], offsets, "sqeuclidean")
     usual_gap = np.median(np.partition(some_gaps, 1)[:, 1])
     return np.float32 if some_gaps.max() < _WIDEST_IN_SINGLE_PRECISION * usual_gap else np.float64
-
-
-def _as_targets(points: Array, dtype: type[np.floating[Any]]) -> Array:
-    """With their squared lengths, so that one product gives `_squared_distances`."""
-    lengths = np.einsum("ij,ij->i", points, points)
-    return np.vstack([-2 * points.T, np.ones(len(points)), lengths], dtype=dtype)
-
-
-def _squared_distances(X: Array, targets: Array) -> Array:
-    queries = np.ones((len(X), X.shape[1] + 2), dtype=targets.dtype)
-    queries[:, :-2], queries[:, -2] = X, np.einsum("ij,ij->i", X, X)
-    return np.asarray(queries @ targets)
-
-
-def _blocks(n_rows: int, width: int) -> Iterator[slice]:
-    size = max(_BLOCK_SIZE // max(width, 1), 1)
-    return (slice(start, start + size) for start in range(0, n_rows, size))

@@ -62,7 +62,7 @@ class Neighborhoods:
         directed = self._sparse(self._kernel(distances), positions)
         return (directed + directed.T) / 2
 
-    def __call__(self, X: Matrix, n_jobs: int | None = None) -> Matrix:
+    def __call__(self, X: Matrix, n_jobs: int | None = 1) -> Matrix:
         """Weights that sum to one from each row of ``X`` to the indexed rows.
 
         A row that is in the index gets only itself and its twins, so that predicting a training

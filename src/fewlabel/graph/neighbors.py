@@ -1,24 +1,25 @@
 """Nearest-neighbor search: exact on small tables, by inverted lists on large ones."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
+from scipy.spatial import KDTree
 
 from fewlabel.core import Array, Matrix
-from fewlabel.core.threads import map_on_threads
+from fewlabel.core.threads import map_on_threads, n_threads
+from fewlabel.graph.brute_force import BruteForce
+from fewlabel.graph.distances import NORMS
 from fewlabel.graph.inverted_lists import InvertedLists, fit_centroids, nearest_cells
 
 EXACT_ROWS = 20_000
-_FEW_QUERIES = 256  # take less time by brute force than scikit-learn's search takes to start
-_LITTLE_WORK = 100_000_000  # queries times points times columns
-_QUERY_BATCH = 16_384
+_QUERY_BATCH, _EXACT_BATCH = 16_384, 1_024
+_FEW_QUERIES = 256
 _NARROW = 4  # columns, up to which a tree beats the lists
-_NARROW_FOR_TREES = 8  # and brute force
+_NARROW_FOR_TREES = 7  # and brute force
 _ORDINARY_SPREADS = 1e-15, 1e15  # whose squares single precision can hold
 
 
@@ -51,7 +52,7 @@ class NeighborIndex:
     def query(self, X: Matrix, k: int, n_jobs: int | None = None) -> tuple[Array, Array]:
         """Distances to the ``k`` nearest points, ascending, and their positions: (n, k) each."""
         if self.centroids is None or not X.shape[0]:
-            return self._query_exactly(X, k)
+            return self._query_exactly(X, k, n_jobs)
         cells, n_probes = self._cells, min(self.n_probes, len(self.centroids))
         # Queries from one cell look in the same others, so they share their matrix products.
         order = cells.order if X is self.points else np.arange(X.shape[0])
@@ -66,21 +67,22 @@ class NeighborIndex:
         n_batches = ceil(len(X) / _QUERY_BATCH)
         map_on_threads(search, np.array_split(order, n_batches), n_jobs)
         if (short := (positions < 0).any(axis=1)).any():  # their cells held fewer than k points
-            distances[short], positions[short] = self._query_exactly(X[short], k)
+            distances[short], positions[short] = self._query_exactly(X[short], k, n_jobs)
         return distances, positions
 
-    def _query_exactly(self, X: Matrix, k: int) -> tuple[Array, Array]:
-        is_dense = not (sparse.issparse(X) or sparse.issparse(self.points))
-        if (
-            is_dense
-            and X.shape[0] <= _FEW_QUERIES
-            and X.shape[0] * self.points.size <= _LITTLE_WORK
-        ):
-            to_all = cdist(X, self.points, _in_scipy(self.metric))
-            rows, nearest = np.arange(len(X))[:, None], np.argpartition(to_all, k - 1)[:, :k]
-            nearest = nearest[rows, np.argsort(to_all[rows, nearest], kind="stable")]
-            return to_all[rows, nearest], nearest
-        distances, positions = self._exact.kneighbors(X, k)
+    def _query_exactly(self, X: Matrix, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        is_sparse = sparse.issparse(X) or sparse.issparse(self.points)
+        if not is_sparse and self.points.shape[1] <= _NARROW_FOR_TREES:
+            norm, ranks = NORMS[_in_scipy(self.metric)], range(1, k + 1)
+            distances, positions = self._tree.query(X, ranks, p=norm, workers=n_threads(n_jobs))
+            return distances, positions
+        # scikit-learn's search takes every core, but is slow to import and to start.
+        if is_sparse or (n_jobs is None and len(X) > _FEW_QUERIES):
+            distances, positions = self._library_search.kneighbors(X, k)
+            return distances, positions
+        batches = np.array_split(X, len(X) // _EXACT_BATCH + 1)
+        found = map_on_threads(partial(self._brute_force.search, k=k), batches, n_jobs)
+        distances, positions = map(np.concatenate, zip(*found, strict=True))
         return distances, positions
 
     @property
@@ -89,12 +91,18 @@ class NeighborIndex:
         return None if self.centroids is None else self._cells.order
 
     @cached_property
-    def _exact(self) -> Any:
+    def _library_search(self) -> Any:
         from sklearn.neighbors import NearestNeighbors
 
-        suits_tree = not sparse.issparse(self.points) and self.points.shape[1] <= _NARROW_FOR_TREES
-        algorithm = "kd_tree" if suits_tree else "brute"
-        return NearestNeighbors(metric=self.metric, algorithm=algorithm).fit(self.points)
+        return NearestNeighbors(metric=self.metric, algorithm="brute").fit(self.points)
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.points)
+
+    @cached_property
+    def _brute_force(self) -> BruteForce:
+        return BruteForce.of(self.points, _in_scipy(self.metric))
 
     @cached_property
     def _cells(self) -> InvertedLists:
