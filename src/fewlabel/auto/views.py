@@ -238,7 +238,8 @@ class Views:
         return self._searches[source]
 
     def _add_smoothed(self, name: str, graph: str, features: Array, n_steps: int) -> None:
-        by_node = smooth(self[graph], features.astype(np.float32), n_steps).astype(float)
+        by_node = smooth(self[graph], features.astype(np.float32), n_steps, self.n_jobs)
+        by_node = by_node.astype(float)
         self.add(Step(name, Linear.through_origin(by_node), (graph,)), by_node[self.duplicates.ids])
 
     def derive(self, name: str, fit: Callable[[], Operation], *sources: str) -> str:

@@ -1,5 +1,6 @@
 """Features averaged over the graph."""
 
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -8,9 +9,12 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import check_array
 
 from fewlabel.core import Data, Matrix
+from fewlabel.core.threads import map_on_threads, n_threads
 from fewlabel.errors import InputError
 from fewlabel.graph.base import GraphEstimator, degrees, locality_order, reordered
 from fewlabel.messages import Message
+
+_FEWEST_COLUMNS = 16  # for a thread, since each reads the whole graph
 
 
 def random_walk(graph: Matrix) -> Matrix:
@@ -19,14 +23,22 @@ def random_walk(graph: Matrix) -> Matrix:
     return sparse.diags_array(1 / degrees(graph)) @ graph + isolated
 
 
-def smooth(graph: Matrix, features: Matrix, n_steps: int) -> Matrix:
+def smooth(graph: Matrix, features: Matrix, n_steps: int, n_jobs: int | None = 1) -> Matrix:
     """Replace each row by the weighted mean of its neighbors, ``n_steps`` times."""
     walk = random_walk(graph).astype(np.result_type(features.dtype, np.float32))
     order = locality_order(graph)
     walk, features = reordered(walk, order), features[order]
-    for _ in range(n_steps):
-        features = walk @ features
-    return features[np.argsort(order)]
+
+    def walked(columns: Matrix) -> Matrix:
+        for _ in range(n_steps):
+            columns = walk @ columns
+        return columns[np.argsort(order)]
+
+    if sparse.issparse(features) or features.ndim == 1:
+        return walked(features)
+    n_parts = min(n_threads(n_jobs), ceil(features.shape[1] / _FEWEST_COLUMNS))
+    parts = np.array_split(features, n_parts, axis=1)
+    return np.hstack(map_on_threads(walked, parts, n_jobs))
 
 
 class GraphSmoother(OneToOneFeatureMixin, TransformerMixin, GraphEstimator):  # type: ignore[misc]
@@ -78,6 +90,7 @@ class GraphSmoother(OneToOneFeatureMixin, TransformerMixin, GraphEstimator):  # 
             graph,
             X if features is None else check_array(features, accept_sparse="csr"),
             self.n_steps,
+            self.n_jobs,
         )
         return self
 
