@@ -17,6 +17,7 @@ from fewlabel.core import Array, Matrix
 from fewlabel.core.rows import unit_rows
 from fewlabel.features import Parsed
 from fewlabel.generative.mahalanobis import squared_mahalanobis
+from fewlabel.graph.distances import as_targets, squared_distances
 
 Operation: TypeAlias = Callable[..., Matrix]
 
@@ -171,13 +172,10 @@ def distances(X: Matrix, centers: Matrix, manhattan: bool) -> Array:
     """Manhattan or squared Euclidean distances, shape (n_rows, n_centers)."""
     if manhattan:
         return _manhattan_distances(X, centers)
+    if not sparse.issparse(X):
+        return squared_distances(X, as_targets(centers, np.float64))
     row_norms, center_norms = (X**2).sum(axis=1), (centers**2).sum(axis=1)
-    if sparse.issparse(X):
-        return np.asarray(row_norms[:, None] - 2 * (X @ centers.T).toarray() + center_norms)
-    # With the norms as two more columns, one product does it all.
-    left = np.column_stack([X, row_norms, np.ones(len(X))])
-    right = np.column_stack([-2 * centers, np.ones(len(centers)), center_norms])
-    return np.asarray(left @ right.T)
+    return np.asarray(row_norms[:, None] - 2 * (X @ centers.T).toarray() + center_norms)
 
 
 def _manhattan_distances(X: Array, centers: Array) -> Array:

@@ -95,10 +95,11 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
         if not (named := self._named()):
             raise InputError(Message("bad_estimators"))
         weights = None if sample_weight is None else row_weights(sample_weight, len(y))
-        self.estimators_, self._classes = list(named.values()), classes
         if self.cv == "prefit":
+            self.estimators_ = list(named.values())
             rows = np.flatnonzero(~is_missing(y))
-            features = [self._features_of_rows(e, take_rows(X, rows)) for e in self.estimators_]
+            labeled = take_rows(X, rows)
+            features = [self._features_of_rows(e, labeled) for e in self.estimators_]
         else:
             self.estimators_ = [fit_weighted(blank_aware(e), X, y, weights) for e in named.values()]
             folds = labeled_folds(self.cv or 5, X, y, groups)
@@ -137,7 +138,7 @@ class Stacking(MetaEstimatorMixin, TransformerMixin, BlankAware):  # type: ignor
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         """The name of each column of `transform`: a learner's, with a class's number."""
         check_is_fitted(self, "final_estimator_")
-        n_classes = 0 if self._classes is None else len(self._classes)
+        n_classes = len(getattr(self, "classes_", ()))
         suffixes = range(n_classes) if n_classes > 2 else [""]
         prefix = type(self).__name__.lower()
         names = [f"{prefix}_{name}{end}" for name in self.named_estimators_ for end in suffixes]

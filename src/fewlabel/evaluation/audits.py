@@ -29,6 +29,7 @@ _LEAK_ERRORS = 0.08  # as a share of the errors of a blind guess
 _LEAK_CORRELATION = 0.98
 _PERMUTATIONS = 500
 _N_REGIONS = 100
+_REGION_DECAY = 3  # of the kernel, at the median squared distance
 _COMMON_LEVEL = 0.05  # of the rows
 _LEAST_SHIFT = 0.1  # standard deviations between the labeled and the blank rows
 _MOST_SETS = 10  # of identical rows, in one message
@@ -231,7 +232,7 @@ def _closeness_to_regions(points: Array, rng: np.random.Generator) -> Array:
     centers = rng.permutation(points)[:_N_REGIONS]
     distances = euclidean_distances(points, centers, squared=True)
     typical = np.median(distances) or 1
-    return _standardized(np.exp(-3 * distances / typical))
+    return _standardized(np.exp(-_REGION_DECAY * distances / typical))
 
 
 def _sample_averages(size: int, n_rows: int, rng: np.random.Generator) -> Matrix:

@@ -8,6 +8,8 @@ import numpy as np
 from fewlabel.core import Array
 from fewlabel.features.columns import CategoryColumn, Encoding, Parsed, TextColumn
 
+_MOVED_SHARE = 0.25
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -57,7 +59,7 @@ class Profile:
             shares, n = old / old.sum(), max(new.sum(), 1)
             variances = shares * (1 - shares) * (1 / n + 1 / old.sum())
             total_variation = np.abs(new / n - shares).sum() / 2
-            if total_variation > 0.25 + np.sqrt(variances).sum():
+            if total_variation > _MOVED_SHARE + np.sqrt(variances).sum():
                 changed.append(name)
         return changed
 

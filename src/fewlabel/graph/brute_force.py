@@ -63,7 +63,9 @@ def _least_columns(gaps: Array, n_groups: int, k: int) -> Array:
     n_rows, width = gaps.shape
     minima = gaps.reshape(n_rows, -1, n_groups).min(axis=1)
     groups = np.argpartition(minima, k - 1)[:, :k]
-    candidates = (groups[:, :, None] + np.arange(0, width, n_groups)).reshape(n_rows, -1)
+    columns_of_groups = groups[:, :, None] + np.arange(0, width, n_groups)
+    candidates = columns_of_groups.reshape(n_rows, -1)
     every_row = np.arange(n_rows)[:, None]
-    least = np.argpartition(gaps.take(every_row * width + candidates), k - 1)[:, :k]
+    their_gaps = gaps.take(every_row * width + candidates)
+    least = np.argpartition(their_gaps, k - 1)[:, :k]
     return np.asarray(candidates[every_row, least])

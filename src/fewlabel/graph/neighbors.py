@@ -17,7 +17,7 @@ from fewlabel.graph.inverted_lists import InvertedLists, fit_centroids, nearest_
 
 EXACT_ROWS = 20_000
 _QUERY_BATCH, _EXACT_BATCH = 16_384, 1_024
-_FEW_QUERIES = 256
+_FEW_QUERIES = 256  # take less time by brute force than scikit-learn's search takes to start
 _NARROW = 4  # columns, up to which a tree beats the lists
 _NARROW_FOR_TREES = 7  # and brute force
 _ORDINARY_SPREADS = 1e-15, 1e15  # whose squares single precision can hold
@@ -50,7 +50,10 @@ class NeighborIndex:
         return index
 
     def query(self, X: Matrix, k: int, n_jobs: int | None = None) -> tuple[Array, Array]:
-        """Distances to the ``k`` nearest points, ascending, and their positions: (n, k) each."""
+        """Distances to the ``k`` nearest points, ascending, and their positions: (n, k) each.
+
+        With ``n_jobs=None``, a large exact search is left to scikit-learn and its own threads.
+        """
         if self.centroids is None or not X.shape[0]:
             return self._query_exactly(X, k, n_jobs)
         cells, n_probes = self._cells, min(self.n_probes, len(self.centroids))
@@ -76,7 +79,6 @@ class NeighborIndex:
             norm, ranks = NORMS[_in_scipy(self.metric)], range(1, k + 1)
             distances, positions = self._tree.query(X, ranks, p=norm, workers=n_threads(n_jobs))
             return distances, positions
-        # scikit-learn's search takes every core, but is slow to import and to start.
         if is_sparse or (n_jobs is None and len(X) > _FEW_QUERIES):
             distances, positions = self._library_search.kneighbors(X, k)
             return distances, positions

@@ -28,11 +28,12 @@ def smooth(graph: Matrix, features: Matrix, n_steps: int, n_jobs: int | None = 1
     walk = random_walk(graph).astype(np.result_type(features.dtype, np.float32))
     order = locality_order(graph)
     walk, features = reordered(walk, order), features[order]
+    original_order = np.argsort(order)
 
     def walked(columns: Matrix) -> Matrix:
         for _ in range(n_steps):
             columns = walk @ columns
-        return columns[np.argsort(order)]
+        return columns[original_order]
 
     if sparse.issparse(features) or features.ndim == 1:
         return walked(features)
