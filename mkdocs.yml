@@ -50,6 +50,7 @@ nav:
       - methods/graph.md
       - methods/generative.md
       - methods/hmm.md
+      - methods/kernel.md
       - methods/svm.md
       - methods/pseudo-labeling.md
       - methods/ensembles.md

@@ -23,7 +23,7 @@ from benchmarks.protocol import (
     with_mean,
 )
 from fewlabel import ActiveLearner, AutoClassifier, AutoRegressor
-from fewlabel.evaluation.totals import Census
+from fewlabel.analysis.totals import TableSample
 from fewlabel.explanation import Reasons
 from fewlabel.features.text import is_readable, is_unspaced, terms
 from fewlabel.metrics import proportion_interval
@@ -42,7 +42,7 @@ def judged(intervals, truth):
 
 def our_totals(model, truth, rows):
     """A class that has no label counts as a share of zero."""
-    if (totals := Census.of(model).totals(rows)) is None:
+    if (totals := TableSample.of(model).totals(rows)) is None:
         return None
     codes = np.unique(truth)
     found = [list(vars(totals[str(c)]).values()) if str(c) in totals else [0, 0, 0] for c in codes]
@@ -101,7 +101,7 @@ def totals(folder, name, seed, labeling):
 def mean_of_numbers(folder, name, seed):
     case = draw(folder, name, seed, numeric=True)
     model = AutoRegressor(n_jobs=1).fit(case.X, case.y)
-    mean = Census.of(model).totals(np.ones(len(case.truth), dtype=bool))["mean"]
+    mean = TableSample.of(model).totals(np.ones(len(case.truth), dtype=bool))["mean"]
     truth, spread, given = case.truth.mean(), case.truth.std(), case.truth[case.known]
     return {
         "table": name,

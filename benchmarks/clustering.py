@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import peers
 from benchmarks.protocol import arguments, draw, means, plot, random_pairs, run, show
 from fewlabel import CoTrainingClassifier, LabeledOnly
-from fewlabel.auto.prepared import Preparation, Prepared
 from fewlabel.evaluation.clusterers import CLUSTERERS, choose_clusterer
+from fewlabel.preparation.prepared import Preparation, Prepared
 
 TABLES = ["pendigits", "optdigits", "segment", "dry_bean", "mfeat"]
 PAIRS = (0, 100, 300, 1_000, 3_000)

@@ -19,9 +19,9 @@ from benchmarks.protocol import (
     show,
 )
 from fewlabel import ActiveLearner, AutoClassifier, AutoRegressor
-from fewlabel.evaluation import find_threshold, make_method
-from fewlabel.evaluation.predictions import decide
+from fewlabel.evaluation import make_method
 from fewlabel.metrics import calibration_error
+from fewlabel.model.decision import decide
 
 IMBALANCED = ["adult", "bank_marketing", "telco_churn", "german_credit", "phoneme", "dry_bean"]
 N_PASTED, N_CORRECTED = 300, 50
@@ -55,18 +55,17 @@ def rmse_honesty(model, case):
     }
 
 
-def evidence_of(model):
-    judged = model.fit_.assessment.delivered
-    predicted, truth = judged.fitted.predicted, model.held_out_.truth
-    return model.task.evidence(judged.on_blanks, predicted, truth, judged.design)
+def threshold_of(model, goal):
+    """The least confidence that `--min-accuracy` accepts."""
+    evidence = model.fit_.assessment.delivered.evidence
+    return model.accuracy_ and model.task.find_threshold(evidence, None, goal).confidence
 
 
 def promises(model, case):
     """For each goal: the percentage of blanks accepted, and 100 if they fell short of it."""
     (confidence, hits), found = blank_rows(model, case), {}
     for goal in GOALS:
-        least = model.accuracy_ and find_threshold(evidence_of(model), goal).confidence
-        accepted = confidence >= (least or np.inf)
+        accepted = confidence >= (threshold_of(model, goal) or np.inf)
         found[f"accepted {goal}"] = 100 * accepted.mean()
         found[f"broken {goal}"] = 100.0 * (accepted.any() and hits[accepted].mean() < goal)
     return found

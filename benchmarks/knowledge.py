@@ -17,9 +17,9 @@ from sklearn.preprocessing import scale
 
 from benchmarks.protocol import TEXTS, Draw, arguments, draw, means, read, run, show
 from fewlabel import ActiveLearner, AutoClassifier
-from fewlabel.auto.pretrained import IMAGE_VECTORS, TEXT_VECTORS
 from fewlabel.core import logistic_regression
 from fewlabel.features.encoders.choice import ENGLISH_MODEL
+from fewlabel.preparation.pretrained import IMAGE_VECTORS, TEXT_VECTORS
 
 DIGITS = ["pendigits", "optdigits", "mnist_5k"]
 N_NOVELTY_DRAWS = 100

@@ -8,9 +8,9 @@ from benchmarks import peers
 from benchmarks.estimates import honesty
 from benchmarks.protocol import TABLES, TEXTS, arguments, draw, means, run, show, with_mean
 from fewlabel import AutoClassifier
-from fewlabel.auto.decision import decide
 from fewlabel.evaluation.audits import Audited, audit
 from fewlabel.metrics import calibration_error
+from fewlabel.model.decision import decide
 
 
 def alarms(model, case):

@@ -138,12 +138,12 @@ def error_of_fit(folder, name, seed, n_labels):
 
 def _threshold(model, goal):
     """What `--min-accuracy` would accept, which each version finds through other calls."""
+    if hasattr(model, "fit_"):
+        from benchmarks.estimates import threshold_of
+
+        return threshold_of(model, goal)
     from fewlabel.evaluation import find_threshold
 
-    if hasattr(model, "fit_"):
-        from benchmarks.estimates import evidence_of
-
-        return find_threshold(evidence_of(model), goal).confidence
     held = model.held_out_
     hits = held.predicted.argmax(axis=1) == held.truth
     return find_threshold(held.predicted.max(axis=1), hits, goal, held.weights).confidence

@@ -1,5 +1,6 @@
 """From no labels, rounds of 20 asked ones: the error, the estimate and the forecast."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from benchmarks.protocol import (
     show,
 )
 from fewlabel import ActiveLearner, AutoClassifier
-from fewlabel.evaluation.findings import examine
+from fewlabel.analysis.analyze import AnalysisOptions, PreparedTable, analyze
 
 CLUSTERED = ["pendigits", "optdigits", "dry_bean", "segment", "mushroom"]
 OUR_SIZES = range(20, 241, 20)
@@ -31,31 +32,33 @@ FORECASTS = (80, 140)
 
 
 def play(case, task):
-    """The model, and the draw as it is labeled then, at each number of labels."""
-    learner, states = ActiveLearner(case.X, task=task, n_jobs=1), {}
+    """At each number of labels: the model with the draw as it is labeled then, and the learner."""
+    learner, states, learners = ActiveLearner(case.X, task=task, n_jobs=1), {}, {}
     for size in OUR_SIZES:
         rows = learner.ask(20).rows
         learner.answer(rows, case.truth[rows])
         states[size] = learner.update(), replace(case, known=learner.labels.known)
-    return states
+        learners[size] = copy(learner)
+    return states, learners
 
 
-def outlook_of(model, case, goal=None):
-    return examine(model, np.arange(len(case.y)), False, goal).outlook
+def outlook_of(learner, goal=None):
+    table = PreparedTable(learner, np.arange(len(learner.record)), groups={})
+    return analyze(table, learner.record, AnalysisOptions(goal=goal)).findings.outlook
 
 
-def forecasts(states, errors):
+def forecasts(learners, errors):
     """How the forecasts of 100 labels ahead, and of the labels needed for a goal, turned out."""
     found = {}
     for size in FORECASTS:
-        if (outlook := outlook_of(*states[size])) is None:
+        if (outlook := outlook_of(learners[size])) is None:
             continue
         accuracy = 1 - errors[size + 100] / 100
         found[f"forecast {size} off by"] = 100 * abs(outlook.accuracy_with_100_more - accuracy)
         found[f"forecast {size} in range"] = 100.0 * (outlook.low <= accuracy <= outlook.high)
     verdicts = []
     for goal in GOALS:
-        outlook = outlook_of(*states[FINAL], goal)
+        outlook = outlook_of(learners[FINAL], goal)
         needed = outlook and outlook.labels_needed
         if outlook is not None:
             is_reached = 1 - errors[FINAL + 100] / 100 >= goal
@@ -76,7 +79,7 @@ def forecasts(states, errors):
 
 
 def classes(folder, name, seed):
-    states = play(draw(folder, name, seed), "classification")
+    states, learners = play(draw(folder, name, seed), "classification")
     errors = {size: case.error(model.transduction_) for size, (model, case) in states.items()}
     early_model, early_case = states[EARLY]
     confidence = 100 * early_model.label_distributions_[~early_case.known].max(axis=1).mean()
@@ -87,7 +90,7 @@ def classes(folder, name, seed):
         | claims
         | {"width over 95%": claims["width"] if errors[FINAL] < 5 else None}
         | promises(*states[FINAL])
-        | forecasts(states, errors)
+        | forecasts(learners, errors)
         | {f"ours {size}": error for size, error in errors.items()}
         | {
             f"{model} {size}": error
@@ -98,9 +101,9 @@ def classes(folder, name, seed):
 
 
 def numbers(folder, name, seed):
-    states = play(draw(folder, name, seed, numeric=True), "regression")
+    states, learners = play(draw(folder, name, seed, numeric=True), "regression")
     found, later = rmse_honesty(*states[FINAL]), rmse_honesty(*states[FINAL + 100])["RMSE"]
-    outlook = outlook_of(*states[FINAL])
+    outlook = outlook_of(learners[FINAL])
     in_range = outlook and 100.0 * (outlook.low <= later <= outlook.high)
     return {"table": name} | found | {"forecast in range": in_range}
 

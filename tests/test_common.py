@@ -21,7 +21,9 @@ import fewlabel as fl
 from fewlabel.auto import AutoEstimator
 from fewlabel.ensemble.supervised import SkipsBlanks
 from fewlabel.graph.base import GraphEstimator
+from fewlabel.kernel.base import KernelRegressor
 from fewlabel.pseudo_label.loop import PseudoLabeler
+from fewlabel.pseudo_label.soft_labels import SoftLabelClassifier
 
 SETTINGS = {
     # The blend itself is too slow for hundreds of fits; `test_blend_passes` covers it.
@@ -62,12 +64,15 @@ def each(estimators):
 
 
 # As with scikit-learn's own forests, a weight is not the same as repeating a row where rows are
-# drawn, dealt into folds, or joined to their neighbors.
+# drawn, left out, dealt into folds, or joined to their neighbors.
 DRAW_ROWS = (
     AutoEstimator,
     SkipsBlanks,
     GraphEstimator,
     PseudoLabeler,
+    KernelRegressor,
+    SoftLabelClassifier,
+    fl.KernelRidgeClassifier,
     fl.TunedThresholdClassifierCV,
 )
 
@@ -136,7 +141,7 @@ def test_blank_is_never_a_class_and_probabilities_are_sound(estimator, classes, 
     assert np.mean(model.predict(X) == np.array(classes)[codes]) > 0.8
     assert model.score(X, y) == np.mean((model.predict(X) == np.array(classes)[codes])[known])
     np.testing.assert_equal((X, y), before)
-    if not isinstance(model, fl.LabeledOnly):
+    if not isinstance(model, fl.LabeledOnly | fl.KernelRidgeClassifier):
         assert (model.transduction_[known] == np.array(classes)[codes[known]]).all()
         np.testing.assert_allclose(model.label_distributions_.sum(axis=1), 1)
 

@@ -11,7 +11,6 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import fewlabel as fl
-from fewlabel.auto.kernel_ridge import fit_kernel_ridge
 from fewlabel.pseudo_label.loop import PseudoLabeler
 
 SHALLOW = DecisionTreeClassifier(max_depth=2)
@@ -88,10 +87,11 @@ def test_the_blend_keeps_its_probabilities_and_says_what_the_costs_do_to_accurac
 
 
 def test_weighted_kernel_ridge_solves_its_equations_and_leaves_rows_out_exactly(monkeypatch):
-    monkeypatch.setattr("fewlabel.auto.kernel_ridge.RIDGES", np.array([0.3]))
+    monkeypatch.setattr("fewlabel.kernel.ridge.RIDGES", np.array([0.3]))
     rng = np.random.default_rng(0)
     X, y, weights = rng.normal(size=(12, 3)), rng.normal(size=(12, 1)), rng.uniform(0.2, 3, 12)
-    kernel, left_out = fit_kernel_ridge(X, y, 1.0, weights=weights)
+    model = fl.KernelRidgeRegressor().fit(X, y, weights)
+    kernel, left_out = model.expansion_, model.left_out_
     gram = np.exp(-((kernel.centers[:, None] - kernel.centers) ** 2).sum(axis=2))
 
     def predicted_from(rows):

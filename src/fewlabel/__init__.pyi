@@ -56,11 +56,14 @@ from .graph import (
     PoissonLearning,
     neighbor_graph,
 )
+from .kernel import GaussianProcessRegressor, KernelRidgeClassifier, KernelRidgeRegressor
 from .metrics import reliability
 from .model_file import load, save
 from .pseudo_label import (
+    CoEMClassifier,
     CoTrainingClassifier,
     CoTrainingRegressor,
+    GraphSelfTrainingClassifier,
     SelfTrainingClassifier,
     TriTrainingClassifier,
 )
@@ -81,6 +84,7 @@ __all__ = [
     "COPKMeans",
     "CalibratedClassifierCV",
     "CategoricalNB",
+    "CoEMClassifier",
     "CoForestClassifier",
     "CoTrainingClassifier",
     "CoTrainingRegressor",
@@ -89,10 +93,14 @@ __all__ = [
     "Constraints",
     "FixedThresholdClassifier",
     "GaussianNB",
+    "GaussianProcessRegressor",
     "GraphRegressor",
+    "GraphSelfTrainingClassifier",
     "GraphSmoother",
     "HMMClassifier",
     "InputError",
+    "KernelRidgeClassifier",
+    "KernelRidgeRegressor",
     "LabelPropagation",
     "LabelSpreading",
     "LabeledOnly",

@@ -8,8 +8,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import fewlabel as fl
-from fewlabel.auto.label_set import Origin
-from fewlabel.auto.prepared import Prepared
+from fewlabel.labels.record import Origin
+from fewlabel.preparation.prepared import Prepared
 
 
 def play(learner, truth, n_rounds, n=20):
@@ -56,7 +56,7 @@ def test_updates_give_what_one_fit_gives(digits, max_unlabeled):
 def test_the_label_free_work_is_done_once(digits, monkeypatch):
     learner = fl.ActiveLearner(digits.X)
     monkeypatch.delattr(Prepared, "of")
-    monkeypatch.delattr("fewlabel.auto.views.Views.add")
+    monkeypatch.delattr("fewlabel.preparation.views.Views.add")
     assert play(learner, digits.truth, 2).classes_.size == 10
 
 

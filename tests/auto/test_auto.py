@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeRegressor
 
 import fewlabel as fl
-from fewlabel.auto.freeze import freeze
+from fewlabel.blend.freeze import freeze
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from sklearn.base import clone
 
 import fewlabel as fl
-from fewlabel.auto.class_list import split_keywords
+from fewlabel.labels.class_list import split_keywords
 
 KEYWORDS = {"billing": "refund; invoice", "delivery": "parcel", "login": "password"}
 LISTED = {name: {"keywords": keywords} for name, keywords in KEYWORDS.items()}

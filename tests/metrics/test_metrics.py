@@ -23,7 +23,7 @@ def test_mean_and_bootstrap_intervals_match_student():
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     exact, drawn = (
         mean_interval(values),
-        bootstrap_interval(lambda w: np.average(values, weights=w), 200),
+        bootstrap_interval(lambda w: np.average(np.r_[values, -3, 3], weights=w), np.ones(200)),
     )
     assert (exact.low, exact.high) == pytest.approx(expected)
     assert (drawn.low, drawn.high) == pytest.approx(expected, abs=0.04)
@@ -37,3 +37,11 @@ def test_reliability_of_several_classes_by_hand():
     assert result.calibration_error == pytest.approx((0.4 + 0.3) / 2)
     assert result.log_loss == pytest.approx(-np.log([0.8, 0.1, 0.6, 0.6]).mean())
     assert result.brier_score == pytest.approx((0.06 + 1.46 + 0.24 + 0.24) / 4)
+
+
+@pytest.mark.parametrize("n_hits", [20, 33, 36])
+def test_the_bootstrap_interval_of_a_share_is_clopper_and_pearsons(n_hits):
+    hits = np.r_[np.arange(36) < n_hits, False, True]
+    found = bootstrap_interval(lambda weights: np.average(hits, weights=weights), np.ones(36))
+    exact = stats.binomtest(n_hits, 36).proportion_ci()
+    assert (found.low, found.high) == pytest.approx(exact, abs=0.025)

@@ -11,10 +11,10 @@ from scipy import sparse
 import fewlabel as fl
 from fewlabel.model_file.records import KINDS
 
-FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format_{number}" for number in (1, 2))
+FORMATS = FORMAT_1, FORMAT_2, _ = [Path(__file__).parent / f"format_{n}" for n in (1, 2, 3)]
 
 
-@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 @pytest.mark.parametrize("name", ["classes", "numbers"])
 def test_every_format_still_opens_and_predicts_the_same(folder, name):
     """These files were written once. Never write them again: add a folder for a new format."""
@@ -104,7 +104,7 @@ def pickled_array():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda _, data: data.replace(b'"format_version": 1', b'"format_version": 3'), "upgrade"),
+        (lambda _, data: data.replace(b'"format_version": 1', b'"format_version": 99'), "upgrade"),
         (lambda _, data: data.replace(b'"kind": "linear"', b'"kind": "os.system"'), "not a whole"),
         (
             lambda _, data: data.replace(b'"format": "fewlabel"', b'"format": "other"'),

@@ -103,3 +103,20 @@ def test_coreg_shortcut_equals_refitting():
     ).fit(X, y)
     assert quick.labeled_iter_.max() > 0
     np.testing.assert_allclose(quick.predict(X), slow.predict(X))
+
+
+def test_co_em_learns_words_that_no_labeled_text_has(tickets):
+    words = CountVectorizer().fit_transform(tickets["text"])
+    truth = tickets["truth"].to_numpy()
+    known = np.isin(np.arange(360), [np.flatnonzero(truth == name)[:2] for name in set(truth)])
+    alone = MultinomialNB().fit(words[known], truth[known]).score(words, truth)
+    model = fl.CoEMClassifier().fit(words, np.where(known, truth, None))
+    assert model.score(words, truth) > max(alone, 0.95)
+
+
+def test_graph_self_training_beats_the_kernel_that_it_starts_from(digits):
+    X = digits.X - digits.X.mean(axis=0)
+    start = fl.KernelRidgeClassifier().fit(X, digits.y).predict(X)
+    model = fl.GraphSelfTrainingClassifier().fit(X, digits.y)
+    assert digits.accuracy(model.transduction_) > digits.accuracy(start) + 0.02
+    assert np.mean(model.predict(X) == model.transduction_) > 0.97

@@ -8,8 +8,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from fewlabel.session.desk import Desk
 from fewlabel.session.download import download
+from fewlabel.session.workspace import Workspace
 from fewlabel.sheets.options import FillOptions
 from fewlabel.tables import open_table
 
@@ -38,10 +38,10 @@ def test_a_filled_file_goes_on_with_every_label_and_its_origin(fill, file):
 def test_an_answer_file_opens_with_every_step(tmp_path):
     expected = EXPECTED["page"]
     shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
-    with closing(Desk(FillOptions(jobs=1))) as desk:
-        desk.take_table(tmp_path / "page.csv", "y")
-        view, history = desk.view()["labeling"], desk.labeling.history
-        out = pl.read_csv(download(desk.labeling, "table")[1])
+    with closing(Workspace(FillOptions(jobs=1))) as workspace:
+        workspace.take_table(tmp_path / "page.csv", "y")
+        view, history = workspace.view()["labeling"], workspace.labeling.history
+        out = pl.read_csv(download(workspace.labeling, "table")[1])
     assert out["y"].to_list() == expected["labels"]
     labeled = out["y"].is_not_null()
     assert out["y_picked"].filter(labeled).equals(pl.Series(expected["picked"]).filter(labeled))

@@ -17,7 +17,7 @@ import polars as pl
 import pytest
 
 from fewlabel import AutoClassifier, InputError, workflows
-from fewlabel.auto import views
+from fewlabel.preparation import views
 from fewlabel.tables import open_table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and signals")

@@ -3,10 +3,9 @@ import polars as pl
 import pytest
 
 import fewlabel as fl
-from fewlabel.auto.evidence import Design
-from fewlabel.auto.sequence_folds import Stretches, steps_to_nearest
-from fewlabel.auto.sequence_operations import MovingMoments, Neighbors
+from fewlabel.blend.sequence_folds import Stretches, steps_to_nearest
 from fewlabel.features.sequences import Sequences
+from fewlabel.model.sequence_operations import MovingMoments, Neighbors
 
 N_DEVICES, LENGTH = 12, 100
 
@@ -115,14 +114,6 @@ def test_labels_are_held_out_as_they_lie():
     one_run = Stretches.of(Sequences.of(pl.Series(0 * rows)), rows < 160)
     train, _ = one_run.with_margins((np.r_[:40, 60:160], np.r_[40:60]), rows, rows < 160)
     assert train.tolist() == [*range(30), *range(70, 160)]
-
-
-def test_rows_that_err_together_count_as_one():
-    clusters, none = np.arange(1_000) // 10, np.zeros(1_000, dtype=bool)
-    design = Design(np.ones(1_000), none, none, 100, none, trusts_model=False, clusters=clusters)
-    noise = np.random.default_rng(0).normal(size=1_000)
-    assert design.effect(noise[clusters]) == pytest.approx(10, rel=0.05)
-    assert design.effect(noise) == pytest.approx(1, abs=0.3)
 
 
 def made_up_words(rng, endings):

@@ -2,27 +2,27 @@
 
 from collections.abc import Collection, KeysView, ValuesView
 from copy import copy
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_consistent_length
 
-from fewlabel.auto import AutoEstimator, Progress, Questions, estimator_for
-from fewlabel.auto.class_list import read_class_list
-from fewlabel.auto.hints import with_hints
-from fewlabel.auto.label_set import LabelSet, Origin, origins_of
-from fewlabel.auto.progress import no_progress
-from fewlabel.auto.questions import opening_questions
-from fewlabel.auto.roster import prepare_views
+from fewlabel.auto import AutoEstimator, Questions, estimator_for
+from fewlabel.auto.questions import next_questions, opening_questions, random_questions
+from fewlabel.blend.hints import with_hints
+from fewlabel.blend.roster import prepare_views
 from fewlabel.core import Array, Data
 from fewlabel.core.base import blank_marker
 from fewlabel.core.blanks import as_vector, is_auto, is_missing
+from fewlabel.core.progress import Progress, no_progress
 from fewlabel.errors import InputError
+from fewlabel.labels.class_list import read_class_list
+from fewlabel.labels.label_set import LabelSet
+from fewlabel.labels.record import BLANK, STRATEGIES, Annotation, Draw, LabelRecord, Origin
+from fewlabel.labels.resolution import resolve
 from fewlabel.messages import Message
-
-# Answers look copied where this many should differ from the guesses, and under a tenth do.
-_FEWEST_EXPECTED, _TOO_FEW = 6, 0.1
+from fewlabel.preparation.prepared import Prepared
+from fewlabel.querying.random_rows import random_order, shuffled_rows
 
 
 class ActiveLearner:
@@ -45,6 +45,8 @@ class ActiveLearner:
 
     Attributes
     ----------
+    record : LabelRecord
+        Every row that was asked, and every answer.
     labels : LabelSet
         The labels as they stand, with the origin of each.
 
@@ -59,6 +61,11 @@ class ActiveLearner:
     >>> bool(learner.update().score(X, truth) > 0.9)
     True
     """
+
+    record: LabelRecord
+    _given: Array
+    _labels: LabelSet | None
+    _model: AutoEstimator | None
 
     def __init__(
         self,
@@ -75,29 +82,24 @@ class ActiveLearner:
         self._unfitted = estimator_for(task)(**options)
         self._preparer, self._splitting = self._unfitted.take_table(X, y, groups, times)
         self._progress = progress or no_progress
-        self._model: AutoEstimator | None = None
         self._shown: AutoEstimator | None = None
-        self._asked: dict[int, Origin] = {}
-        self._last_asked = np.empty(0, dtype=int)
-        self._agreeing, self._expected_differences = np.empty(0, dtype=int), 0.0
-        self._skipped: set[int] = set()
 
-        n_rows = self._preparer.table.shape[0]
-        given = np.full(n_rows, None) if y is None else as_vector(y)
-        check_consistent_length(self._preparer.table, given)
-        marker = blank_marker(self._unfitted)
-        classes, values = self._unfitted.task.read(given, marker)
-        origins, listed = origins_of(picked, n_rows), self._unfitted.class_list()
-        self.labels = LabelSet(self._unfitted.task, classes, values, origins, listed)
-        self._given = given.astype(object)
-        self._given[~self.labels.known] = None
-        self._was_labeled = self.labels.known.copy()
-        # Whether -1 is a blank is settled now, or the answers could change its meaning.
-        has_marked_blanks = (~self.labels.known & ~is_missing(given)).any()
-        self._marker = (-1 if has_marked_blanks else None) if is_auto(marker) else marker
+        given = np.full(self._preparer.table.shape[0], None) if y is None else as_vector(y)
+        self._marker = blank_marker(self._unfitted)
+        values = self._without_markers(given)
+        if is_auto(self._marker):  # settled now, or the answers could change the meaning of -1
+            self._marker = -1 if (is_missing(values) & ~is_missing(given)).any() else None
+        self.follow(LabelRecord.of(values, picked))
+        self._n_first_labels = int(self.labels.known.sum())
+        prepare_views(self._prepared(), self.labels, self._unfitted.estimator)
 
-        prepared = self._preparer.prepare(self.labels, self._progress)
-        prepare_views(prepared, self.labels, self._unfitted.estimator)
+    @property
+    def labels(self) -> LabelSet:
+        if self._labels is None:
+            found, task = resolve(self.record), self._unfitted.task
+            classes, values = task.read(found.values, None)
+            self._labels = LabelSet.of(task, classes, values, found, self._unfitted.class_list())
+        return self._labels
 
     def ask(self, n: int = 20, *, random_only: bool = False) -> Questions:
         """Up to ``n`` blank rows to label next, which are in ``.rows``. It updates if it must.
@@ -106,17 +108,21 @@ class ActiveLearner:
         again gives the same rows until some are answered. Rows that were skipped, or passed over
         for later ones, come back only when no others are left.
         """
-        questions: Questions
+        prepared, order = self._prepared(), self._random_order()
         if self.can_update():
-            questions = self.update().fit_.ask(n, self._skipped, random_only=random_only)
+            questions = next_questions(self.update().fit_, n, order, random_only=random_only)
+        elif random_only:
+            questions = random_questions(prepared, n, order)
         else:
-            prepared = self._preparer.prepare(self.labels, self._progress)
-            questions = opening_questions(prepared, n, self._skipped, random_only=random_only)
-        for origin in (Origin.START, Origin.UNCERTAIN, Origin.RANDOM):
-            for row in questions.by_kind()[origin.name.lower()].tolist():
-                self._asked.setdefault(row, origin)  # the user may answer an earlier question
-        self._last_asked = questions.rows
+            questions = opening_questions(prepared, n, self.labels.is_passed_over[prepared.rows])
+        asked = questions.by_kind()
+        draws = (Draw(strategy, asked[word]) for word, strategy in STRATEGIES.items())
+        self.record = self.record.append(*(draw for draw in draws if draw.rows.size))
         return questions
+
+    def random_order(self) -> Array:
+        """The blank rows in the order in which they will be asked at random."""
+        return np.asarray(self._prepared().rows[self._random_order()])
 
     def answer(self, rows: Data, labels: Data, *, at_random: bool = False) -> None:
         """Give, change or withdraw the labels of any rows. A mistake changes nothing.
@@ -133,52 +139,39 @@ class ActiveLearner:
         rows, answers = self._checked(rows, labels)
         given = self._given.copy()
         given[rows] = answers
-        classes, values = self.labels.task.read(given, self._marker)
+        given = self._without_markers(given)
 
-        # Nothing can fail from here on.
-        is_first = ~np.isnan(values[rows]) & ~self._was_labeled[rows]  # else it keeps its origin
-        origins = self.labels.origins.copy()
-        origins[rows[is_first]] = [self._asked.get(row, Origin.CHOSEN) for row in rows[is_first]]
-        is_changed = given[rows] != self._given[rows]
-        origins[rows[is_changed & (origins[rows] == Origin.ACCEPTED)]] = Origin.CHOSEN
-        if at_random:
-            origins[rows] = Origin.RANDOM
-        else:
-            origins[self._copied_guesses(rows[is_first], given, origins)] = Origin.ACCEPTED
-        self.labels = replace(self.labels, classes=classes, values=values, origins=origins)
-        self._given, self._model = given, None
-        self._was_labeled |= self.labels.known
-
-        last_answered = np.flatnonzero(np.isin(self._last_asked, rows)).max(initial=0)
-        passed_over = self._last_asked[:last_answered]
-        self._skipped |= {*passed_over.tolist(), *rows.tolist()}
+        guesses = None if self._shown is None else self._shown.transduction_[rows].astype(object)
+        draw = Draw(Origin.RANDOM, rows) if at_random else None
+        self.record = self.record.append(Annotation(rows, given[rows], guesses=guesses, draw=draw))
+        self._given, self._labels, self._model = given, None, None
 
     def restore(self, y: Data, picked: Data, skipped: Collection[int] = ()) -> None:
         """Replace all labels, their origins and the skipped rows, by a record kept elsewhere.
 
         ``y`` has None or NaN for its blanks, and ``picked`` is as for `AutoClassifier.fit`.
         """
-        given = as_vector(y).astype(object)
-        check_consistent_length(self._given, given)
-        classes, values = self.labels.task.read(given, None)
-        origins = origins_of(picked, len(given))
-        self.labels = replace(self.labels, classes=classes, values=values, origins=origins)
-        given[~self.labels.known] = None
-        self._given, self._was_labeled = given, self.labels.known.copy()
-        self._skipped, self._model = set(skipped), None
+        values = self._without_markers(as_vector(y))
+        blanks = np.array([row for row in skipped if values[row] is None], dtype=int)
+        self.follow(LabelRecord.of(values, picked).append(Annotation(blanks, values[blanks])))
+
+    def follow(self, record: LabelRecord) -> None:
+        """Replace the whole record by another one of the same table."""
+        check_consistent_length(self._preparer.table, record.cohorts)
+        self.record, self._given = record, resolve(record).values
+        self._labels = self._model = None
 
     def list_classes(self, classes: Data) -> None:
         """Replace the list of classes, which is as for `AutoClassifier`."""
-        listed = read_class_list(classes)
-        self._unfitted.set_params(classes=listed)
-        self.labels, self._model = replace(self.labels, listed=listed), None
+        self._unfitted.set_params(classes=read_class_list(classes))
+        self._labels = self._model = None
 
     def can_update(self) -> bool:
         """Whether there is a label, or a class list that says something of these rows."""
         if self.labels.known.any():
             return True
-        prepared = self._preparer.prepare(self.labels, self._progress)
-        return self._unfitted.estimator is None and with_hints(prepared, self.labels)[1] is not None
+        _, hints = with_hints(self._prepared(), self.labels)
+        return self._unfitted.estimator is None and hints is not None
 
     def update(self) -> Any:
         """An `AutoClassifier` or `AutoRegressor` for the labels so far, if it `can_update`.
@@ -193,23 +186,19 @@ class ActiveLearner:
             self._shown = model
         return self._model
 
-    def _copied_guesses(self, rows: Array, given: Array, origins: Array) -> Array:
-        """The rows, these or those just before, whose answers look like the model's own guesses."""
-        if self._shown is None or Origin.CHOSEN not in origins[rows]:
-            return rows[:0]
-        guesses = self._shown.transduction_[rows].astype(object)
-        expected = self.labels.task.chance_of_differing(self._shown.training_predictions_[rows])
-        agree = given[rows] == guesses
-        # Guesses may come one call at a time, so a run of calls without a difference adds up.
-        n_expected = self._expected_differences + expected.sum()
-        agreeing = np.r_[self._agreeing, rows[agree]]
-        if agree.all():
-            self._expected_differences, self._agreeing = n_expected, agreeing
-        else:
-            self._expected_differences, self._agreeing = 0.0, rows[:0]
-        if n_expected >= _FEWEST_EXPECTED and (~agree).sum() <= _TOO_FEW * n_expected:
-            return np.asarray(agreeing)
-        return rows[:0]
+    def _prepared(self) -> Prepared:
+        return self._preparer.prepare(self.labels, self._progress)
+
+    def _random_order(self) -> Array:
+        """Positions among the prepared rows."""
+        rows, seed = self._prepared().rows, self._preparer.options.seed
+        shuffled = shuffled_rows(len(rows), seed, self._n_first_labels)
+        return random_order(self.labels.take(rows), shuffled)
+
+    def _without_markers(self, y: Array) -> Array:
+        """The labels with None for every blank. It refuses those that the task cannot read."""
+        _, values = self._unfitted.task.read(y, self._marker)
+        return np.where(np.isnan(values), BLANK, y.astype(object))
 
     def _checked(self, rows: Data, labels: Data) -> tuple[Array, Array]:
         rows = np.atleast_1d(list(rows) if isinstance(rows, KeysView) else rows)

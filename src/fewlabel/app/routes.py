@@ -19,9 +19,9 @@ from fewlabel.app.actions import ACTIONS
 from fewlabel.app.guard import Access
 from fewlabel.errors import InputError
 from fewlabel.messages import Message, _, current_voice, printable
-from fewlabel.session.desk import Desk
 from fewlabel.session.download import KINDS, download
 from fewlabel.session.pictures import picture
+from fewlabel.session.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
 MOST_UPLOAD_BYTES, _MOST_ACTION_BYTES = 200_000_000, 2_000_000
@@ -31,7 +31,7 @@ _PHRASE = re.compile(r'\b_\(\s*("(?:[^"\\]|\\.)*")')
 _NOT_STORED = 507
 
 
-def application(desk: Desk, access: Access, is_ending: Callable[[], bool]) -> Starlette:
+def application(workspace: Workspace, access: Access, is_ending: Callable[[], bool]) -> Starlette:
     async def page(request: Request) -> Response:
         response = HTMLResponse((STATIC / "index.html").read_bytes())
         response.set_cookie(
@@ -42,16 +42,16 @@ def application(desk: Desk, access: Access, is_ending: Callable[[], bool]) -> St
     async def view(request: Request) -> Response:
         """The state, as soon as it is newer than the version ``after``."""
         after, end = _whole(request, "after"), time.monotonic() + _LONGEST_WAIT
-        while desk.version == after and time.monotonic() < end and not is_ending():
+        while workspace.version == after and time.monotonic() < end and not is_ending():
             await asyncio.sleep(_GLANCE)
-        return JSONResponse(await run_in_threadpool(desk.view, _whole(request, "row")))
+        return JSONResponse(await run_in_threadpool(workspace.view, _whole(request, "row")))
 
     async def act(request: Request) -> Response:
         if (action := ACTIONS.get(request.path_params["name"])) is None:
             return Response(status_code=404)
         body = await _body(request, _MOST_ACTION_BYTES)
         try:
-            return JSONResponse(await run_in_threadpool(action, desk, **json.loads(body)))
+            return JSONResponse(await run_in_threadpool(action, workspace, **json.loads(body)))
         except InputError:
             raise
         except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
@@ -59,19 +59,19 @@ def application(desk: Desk, access: Access, is_ending: Callable[[], bool]) -> St
 
     async def upload(request: Request) -> Response:
         data = await _body(request, MOST_UPLOAD_BYTES)
-        await run_in_threadpool(desk.take_upload, request.query_params.get("name", ""), data)
+        await run_in_threadpool(workspace.take_upload, request.query_params.get("name", ""), data)
         return JSONResponse(None)
 
     def result(request: Request) -> Response:
         if (kind := request.path_params["kind"]) not in KINDS:
             return Response(status_code=404)
-        name, data = download(desk.labeling, kind)
+        name, data = download(workspace.labeling, kind)
         disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
         return Response(data, 200, {"Content-Disposition": disposition}, "application/octet-stream")
 
     def image(request: Request) -> Response:
         row, is_small = request.path_params["row"], "small" in request.query_params
-        data = picture(desk.labeling.sheet, row, is_small=is_small)
+        data = picture(workspace.labeling.sheet, row, is_small=is_small)
         return Response(data, media_type="image/jpeg") if data else Response(status_code=404)
 
     routes = [

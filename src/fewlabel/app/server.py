@@ -12,7 +12,7 @@ from fewlabel.app.guard import HOST, Access, Guard
 from fewlabel.app.routes import application
 from fewlabel.errors import InputError
 from fewlabel.messages import Message, current_voice
-from fewlabel.session.desk import Desk
+from fewlabel.session.workspace import Workspace
 from fewlabel.sheets.options import FillOptions, PathLike
 
 _LAST_PORT = 65_535
@@ -36,13 +36,15 @@ def serve(
         raise InputError(Message("page_without_cluster"))
     if demo and file is not None:
         raise InputError(Message("demo_with_file"))
-    with _listening(port) as listener, closing(Desk(settings)) as desk:
+    with _listening(port) as listener, closing(Workspace(settings)) as workspace:
         if demo:
-            desk.take_demo()
+            workspace.take_demo()
         elif file is not None:
-            desk.take_table(Path(file), label)
+            workspace.take_table(Path(file), label)
         access = Access(listener.getsockname()[1])
-        app = Guard(application(desk, access, lambda: server.should_exit), access, current_voice())
+        app = Guard(
+            application(workspace, access, lambda: server.should_exit), access, current_voice()
+        )
         config = uvicorn.Config(
             app,
             lifespan="off",

@@ -1,4 +1,4 @@
-"""The blend of many methods that `fewlabel fill` uses: prepare, fit the members, assess."""
+"""The blend that `fewlabel fill` uses, as scikit-learn estimators."""
 
 import lazy_loader
 

@@ -1,8 +1,6 @@
 from .base import AutoEstimator
 from .classifier import AutoClassifier
 from .estimators import estimator_for
-from .held_out import HeldOut
-from .progress import Progress
 from .questions import Questions, first_questions
 from .regressor import AutoRegressor
 
@@ -10,8 +8,6 @@ __all__ = [
     "AutoClassifier",
     "AutoEstimator",
     "AutoRegressor",
-    "HeldOut",
-    "Progress",
     "Questions",
     "estimator_for",
     "first_questions",

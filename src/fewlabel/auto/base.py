@@ -17,29 +17,34 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import Tags, check_random_state, estimator_html_repr
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from fewlabel.auto.assessment import Assessment
-from fewlabel.auto.class_list import ClassList
-from fewlabel.auto.fitting import Fit
-from fewlabel.auto.hints import with_hints
-from fewlabel.auto.label_set import LabelSet, origins_of
-from fewlabel.auto.model import NOVELTY, Model
 from fewlabel.auto.notebook import summary_html
-from fewlabel.auto.prepared import Preparation, Table
-from fewlabel.auto.preparer import Preparer
-from fewlabel.auto.progress import Progress, no_progress
-from fewlabel.auto.questions import Questions
-from fewlabel.auto.task import Task
-from fewlabel.auto.validation import Splitting
+from fewlabel.auto.questions import Questions, next_questions
+from fewlabel.blend.assessment import Assessment
+from fewlabel.blend.fitting import Fit
+from fewlabel.blend.hints import with_hints
+from fewlabel.blend.validation import Splitting
 from fewlabel.core import Array, Data, Seed
 from fewlabel.core.base import blank_marker
 from fewlabel.core.blanks import as_vector
+from fewlabel.core.progress import Progress, no_progress
 from fewlabel.errors import InputError
 from fewlabel.features.encoder import read_table
 from fewlabel.features.frame import as_text
 from fewlabel.features.unreadable import UNREADABLE
+from fewlabel.labels.class_list import ClassList
+from fewlabel.labels.label_set import LabelSet
+from fewlabel.labels.record import BLANK, LabelRecord
+from fewlabel.labels.resolution import resolve
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
 from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.model.steps import NOVELTY, Model
+from fewlabel.preparation.prepared import Preparation, Table
+from fewlabel.preparation.preparer import Preparer
+from fewlabel.querying.random_rows import random_order, shuffled_rows
+from fewlabel.tasks.task import Task
+
+ALL_DECIMALS = 15
 
 
 class AutoEstimator(BaseEstimator):  # type: ignore[misc]
@@ -95,15 +100,14 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         picked : array of shape (n_rows,), default=None
             True on the labels that were not chosen at random. They train the members, but stay
             out of the estimate, the calibration and the class shares. Or each row's word in
-            ``COL_picked``, so that the answers to `ask` can calibrate too.
+            ``COL_picked``, so that the answers to `ask` can calibrate too, and skipped rows count.
         progress : callable, default=None
             Called with the name of a stage and the share of it that is done.
         """
         preparer, splitting = self.take_table(X, y, groups, times)
         classes, values = self.task.read(y, blank_marker(self))
-        labels = LabelSet(
-            self.task, classes, values, origins_of(picked, len(values)), self.class_list()
-        )
+        record = LabelRecord.of(np.where(np.isnan(values), BLANK, values), picked)
+        labels = LabelSet.of(self.task, classes, values, resolve(record), self.class_list())
         self._check_against(labels)
         return self.take_labels(
             preparer, labels.weighted(sample_weight), splitting, progress or no_progress
@@ -144,7 +148,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
             )
         n_blanks, learned = int((~labels.known).sum()), labels.take(prepared.rows)
         fit = Fit.of(prepared, learned, hints, splitting, self.estimator, progress, n_blanks)
-        self.fit_, self.labels_ = fit, labels
+        worth = labels.worth.copy()
+        worth[prepared.rows] = fit.labels.worth
+        self.fit_, self.labels_ = fit, replace(labels, worth=worth)
         unreadable = fit.model.unreadable(preparer.table, self.n_jobs)
         self.unreadable_ = unreadable.rows
         self.model_: Model = fit.model
@@ -188,7 +194,9 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(
             self, "fit_", msg="ask needs the training rows; call fit, as load omits them."
         )
-        return self.fit_.ask(n, random_only=random_only)
+        prepared, labels = self.fit_.prepared, self.labels_.take(self.rows_)
+        shuffled = shuffled_rows(len(self.rows_), prepared.views.seed, int(labels.known.sum()))
+        return next_questions(self.fit_, n, random_order(labels, shuffled), random_only=random_only)
 
     def learning_curve(self) -> tuple[str, dict[int, Array]]:
         """The weightiest member's ID, and its held-out scores by the number of labels used.
@@ -199,6 +207,14 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _check_against(self, labels: LabelSet) -> None:
         """Refuse options that name what these labels lack. In rounds, it may yet turn up."""
+
+    def decision_costs(self, balanced: bool) -> Array | None:
+        """What missing each class costs in the decision, if not the same."""
+        return None
+
+    def decimals(self) -> int:
+        """How many decimals of a predicted number are worth writing."""
+        return ALL_DECIMALS
 
     def class_list(self) -> ClassList:
         """What the user has said of the classes; nothing for numbers."""

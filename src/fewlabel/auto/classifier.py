@@ -8,16 +8,16 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator
 
-from fewlabel.auto.assessment import Assessment
 from fewlabel.auto.base import AutoEstimator
-from fewlabel.auto.class_list import ClassList, read_class_list
-from fewlabel.auto.classification import Classification
-from fewlabel.auto.decision import balanced_costs, check_costs, decide, read_costs
-from fewlabel.auto.label_set import LabelSet
-from fewlabel.auto.model import NOVEL_FROM, NOVELTY
-from fewlabel.auto.remote_rows import with_remote_as_novel
+from fewlabel.blend.assessment import Assessment
 from fewlabel.core import Array, Data, Labels, Seed, SemiSupervisedClassifier
+from fewlabel.labels.class_list import ClassList, read_class_list
+from fewlabel.labels.label_set import LabelSet
 from fewlabel.metrics import Interval
+from fewlabel.model.decision import balanced_costs, check_costs, decide, read_costs
+from fewlabel.model.remote_rows import with_remote_as_novel
+from fewlabel.model.steps import NOVELTY
+from fewlabel.tasks.classification import Classification
 
 
 class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
@@ -157,7 +157,7 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         novelty = with_remote_as_novel(model, table, self.n_jobs).measure(
             NOVELTY, table, self.n_jobs
         )
-        return novelty >= NOVEL_FROM
+        return model.is_novel(novelty)
 
     def _check_against(self, labels: LabelSet) -> None:
         check_costs(self.class_weight, labels)
@@ -173,9 +173,8 @@ class AutoClassifier(SemiSupervisedClassifier, AutoEstimator):
         self.class_prior_ = np.asarray(assessment.delivered.fitted.class_shares)
         self.costs_ = read_costs(self.class_weight, self.classes_, self.class_prior_)
         self.accuracy_, self.labels_only_accuracy_ = (
-            judged.score
-            and self.task.estimate(judged.errors(self.held_out_, self.costs_).mean_loss())
-            for judged in (assessment.delivered, assessment.labels_only)
+            blend.score and self.task.estimate_score(blend.evidence, self.costs_)
+            for blend in (assessment.delivered, assessment.labels_only)
         )
         codes = np.where(labels.known, labels.values, -1).astype(int)
         self._set_transduction(Labels(labels.classes, codes), predictions.copy())

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from fewlabel.auto.assessment import Assessment
-from fewlabel.auto.base import AutoEstimator
-from fewlabel.auto.label_set import LabelSet
-from fewlabel.auto.regression import Regression, interval_margin
+from fewlabel.auto.base import ALL_DECIMALS, AutoEstimator
+from fewlabel.blend.assessment import Assessment
 from fewlabel.core import Array, BlankAwareRegressor, Data
+from fewlabel.labels.label_set import LabelSet
 from fewlabel.metrics import Interval
+from fewlabel.tasks.regression import Regression, interval_margin
+
+_DECIMALS_BELOW_MARGIN = 4
 
 
 class AutoRegressor(BlankAwareRegressor, AutoEstimator):
@@ -46,6 +48,12 @@ class AutoRegressor(BlankAwareRegressor, AutoEstimator):
         """The low and high ends of each row's 90% prediction interval, shape (n_rows, 2)."""
         predicted = self.predict(X)
         return np.column_stack([predicted - self.margin_, predicted + self.margin_])
+
+    def decimals(self) -> int:
+        finest = min(self.margin_, float(np.nanstd(self.fit_.labels.values)))
+        if not finest:
+            return ALL_DECIMALS
+        return int(np.clip(_DECIMALS_BELOW_MARGIN - np.log10(finest), 0, ALL_DECIMALS))
 
     def estimates(self) -> tuple[Interval | None, Interval | None]:
         return self.rmse_, self.labels_only_rmse_

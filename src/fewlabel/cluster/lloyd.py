@@ -84,11 +84,9 @@ class GuidedKMeans(GuidedClusterer):
         settled = self.tol * X.var(axis=0).mean()
         solutions = (self._lloyd(X, constraints, assign, centers, settled) for centers in starts)
         best = min(solutions, key=lambda solution: solution.objective)
-        self.cluster_centers_, self.n_iter_, self._transform = (
-            best.centers + origin,
-            best.n_iter,
-            best.transform,
-        )
+        self.cluster_centers_ = best.centers + origin
+        self.n_iter_ = best.n_iter
+        self._transform = best.transform
         self.inertia_ = float(((X - best.centers[best.clusters]) ** 2).sum())
         return best.clusters
 

@@ -85,10 +85,8 @@ class _Penalties:
         )
         # `initial_centers` gives the first clusters to the largest classes, in their order.
         sizes = constraints.members.sum(axis=1)[: constraints.n_classes]
-        named, codes = (
-            np.sort(np.argsort(-sizes, kind="stable")[:n_clusters]),
-            constraints.labels.codes[rows],
-        )
+        named = np.sort(np.argsort(-sizes, kind="stable")[:n_clusters])
+        codes = constraints.labels.codes[rows]
         home = np.zeros((len(rows), n_clusters), dtype=bool)
         home[:, : len(named)] = codes[:, None] == named
         self.astray = weight * (home.any(axis=1, keepdims=True) & ~home)

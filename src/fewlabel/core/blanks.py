@@ -41,10 +41,8 @@ class Labels:
 
     def one_hot(self) -> Array:
         """An (n_rows, n_classes) indicator matrix, all zero on blank rows."""
-        indicators, given = (
-            np.zeros((len(self.codes), len(self.classes))),
-            np.flatnonzero(self.known),
-        )
+        indicators = np.zeros((len(self.codes), len(self.classes)))
+        given = np.flatnonzero(self.known)
         indicators[given, self.codes[given]] = 1
         return indicators
 

@@ -12,6 +12,8 @@ _QUOTA_SLIPS = np.array([0.5, 1.5])  # labels by which a careful person, and a l
 _QUOTA_ODDS = 0.7  # before the counts are seen
 _RESCALINGS = 5  # for each softmax, which costs far more
 _OFFSET_TOLERANCE = 1e-3
+_MATCHED_ROWS = 2_000
+_LABELS_AT_UNIT_SLACK = 30  # tuned with `fewlabel.blend.roster`
 
 
 def estimate_shares(counts: Array) -> Array:
@@ -104,3 +106,13 @@ def shares_of_blanks(scores: Array, shrinkage: float) -> Array:
         posterior = shares * (1 / (probabilities @ shares) @ probabilities) / len(scores)
         shares = (1 - shrinkage) * posterior + shrinkage * equal
     return shares
+
+
+def matching_offsets(scores: Array, shares: Array, slack: float) -> Array:
+    """Two rough steps toward `share_offsets`, on a sample of rows, for use inside an EM loop."""
+    return share_offsets(scores[:: len(scores) // _MATCHED_ROWS + 1], shares, slack=slack, n_iter=2)
+
+
+def slack_for(n_labels: float) -> float:
+    """How loosely to hold shares that were counted on so many random labels."""
+    return _LABELS_AT_UNIT_SLACK / (n_labels + 1e-9)

@@ -11,15 +11,16 @@ from scipy.stats import rankdata
 from sklearn.metrics import euclidean_distances
 
 from fewlabel.auto import AutoEstimator
-from fewlabel.auto.duplicates import Duplicates
-from fewlabel.auto.label_set import LabelSet
 from fewlabel.core import Array, Matrix
 from fewlabel.errors import Notice
 from fewlabel.features import Encoding, Parsed
 from fewlabel.features.columns import CategoryColumn, TextColumn
 from fewlabel.features.frame import as_text
 from fewlabel.features.keywords import KeywordCounts
+from fewlabel.labels.label_set import LabelSet
+from fewlabel.labels.record import Origin
 from fewlabel.messages import Message
+from fewlabel.preparation.duplicates import Duplicates
 
 _FEWEST = 20  # labels; with fewer, chance alone lets some column match them all
 _TEXTS_READ = 300
@@ -32,6 +33,7 @@ _N_REGIONS = 100
 _REGION_DECAY = 3  # of the kernel, at the median squared distance
 _COMMON_LEVEL = 0.05  # of the rows
 _LEAST_SHIFT = 0.1  # standard deviations between the labeled and the blank rows
+_POSSIBLE_QUOTAS = 0.3
 _MOST_SETS = 10  # of identical rows, in one message
 
 
@@ -60,6 +62,9 @@ class Audited:
         """The rows that a model learned from. ``row_numbers`` cover its whole table."""
         prepared = model.fit_.prepared
         assert prepared.encoding is not None
+        # Rows that were labeled class by class are unlike the rest, which the estimate allows for.
+        has_estimate = model.fit_.assessment.delivered.score is not None
+        is_by_class = has_estimate and model.fit_.design.quota_chance > _POSSIBLE_QUOTAS
         return cls(
             prepared.encoding,
             prepared.parsed,
@@ -68,6 +73,7 @@ class Audited:
             model.fit_.labels,
             row_numbers[prepared.rows],
             prepared.views["cells"],
+            model.label_distributions_[prepared.rows] if is_by_class else None,
         )
 
     def numbers(self) -> Iterator[tuple[str, Array]]:
@@ -98,7 +104,7 @@ def leak(table: Audited) -> Notice | None:
     y = table.labels.values[known]
     if len(y) < _FEWEST or not np.ptp(y):
         return None
-    if len(table.labels.classes):
+    if table.labels.task.has_classes:
         names = _leaks_of_classes(table, y.astype(int))
     else:
         names = _leaks_of_numbers(table, y)
@@ -188,10 +194,18 @@ def shift(table: Audited) -> Notice | None:
 
     One statistic looks at each column, and one at regions of the whole space (a kernel mean
     discrepancy). Either must beat all of 500 random samples, and be large enough to matter.
+
+    It doubts only labels that came with the table. Rows that were picked or asked since then
+    belong to the rest, and appended ones to neither.
     """
-    rng = np.random.default_rng(0)
-    labeled = rng.permutation(np.flatnonzero(table.labels.is_random))[:1_000]
-    blank = rng.permutation(np.flatnonzero(~table.labels.known))[:4_000]
+    labels, rng = table.labels, np.random.default_rng(0)
+    is_sample = labels.is_random | (labels.origins == Origin.SKIPPED)
+    is_original = labels.cohorts == 1
+    n_blanks = np.count_nonzero(is_original & ~labels.known)
+    if not labels.came_as(Origin.GIVEN).any() or n_blanks < 10:
+        return None
+    labeled = rng.permutation(np.flatnonzero(is_original & is_sample))[:1_000]
+    blank = rng.permutation(np.flatnonzero(is_original & ~is_sample))[:4_000]
     if table.strata is not None and len(blank):
         # Such labels are fair if they are like blank rows that were drawn class by class too.
         chances = table.strata[blank] @ (1 / (table.strata[blank].sum(axis=0) + 1))

@@ -10,8 +10,7 @@ import polars as pl
 from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator
 
-from fewlabel.auto import AutoEstimator, HeldOut, estimator_for
-from fewlabel.auto.task import Task
+from fewlabel.auto import AutoEstimator, estimator_for
 from fewlabel.core import Array, Data, is_missing, uses_blanks
 from fewlabel.core.blanks import as_vector
 from fewlabel.core.spreading import cluster_spread
@@ -20,6 +19,8 @@ from fewlabel.evaluation.methods import METHODS, is_all_text, make_method
 from fewlabel.messages import Message, Voice, _, current_voice, speaking
 from fewlabel.messages.formats import cause_of
 from fewlabel.metrics import Interval
+from fewlabel.tasks.held_out import HeldOut
+from fewlabel.tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,8 @@ class Comparison:
         """A row for each method, with an interval as three columns."""
         columns: dict[str, list[object]] = {"method": [row.method for row in self.ranking]}
         for field in ("score", "labels_only", "versus_labels_only", "versus_best"):
-            name, values = (
-                self.metric if field == "score" else field,
-                [getattr(r, field) for r in self.ranking],
-            )
+            name = self.metric if field == "score" else field
+            values = [getattr(r, field) for r in self.ranking]
             for part, suffix in (("estimate", ""), ("low", "_low"), ("high", "_high")):
                 columns[name + suffix] = [value and getattr(value, part) for value in values]
         rest = {key: [getattr(row, key) for row in self.ranking] for key in ("seconds", "error")}

@@ -31,7 +31,11 @@ class Method:
     text_classifier: Callable[[], BaseEstimator] | None = None
 
     def suits(self, task: str) -> bool:
-        return (self.regressor if task == "regression" else self.classifier) is not None
+        return self.builder(task) is not None
+
+    def builder(self, task: str, *, text: bool = False) -> Callable[[], BaseEstimator] | None:
+        classifier = (text and self.text_classifier) or self.classifier
+        return {N_("classification"): classifier, N_("regression"): self.regressor}[task]
 
 
 def _stacked_classifiers() -> BaseEstimator:
@@ -140,16 +144,10 @@ def make_method(
     """The estimator of a named method, with ``params`` set. ``"auto"`` has none."""
     if name not in METHODS:
         raise unknown(N_("method"), name, METHODS)
-    method = METHODS[name]
-    build = (
-        method.regressor
-        if task == "regression"
-        else (text and method.text_classifier) or method.classifier
-    )
+    build = METHODS[name].builder(task, text=text)
     if build is None:
         others = [other for other in METHODS if METHODS[other].suits(task)]
-        kind = N_("regression") if task == "regression" else N_("classification")
-        raise InputError(Message("method_lacks_task", method=name, task=kind, choices=others))
+        raise InputError(Message("method_lacks_task", method=name, task=task, choices=others))
     estimator = build()
     if estimator is None:
         if params:

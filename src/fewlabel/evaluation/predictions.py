@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel.auto.decision import decide
 from fewlabel.core import Array
-from fewlabel.evaluation.scores import ClassScores
 from fewlabel.metrics import Reliability, reliability
+from fewlabel.metrics.scores import ClassScores
+from fewlabel.model.decision import decide
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import polars as pl
 
-from fewlabel.auto.model import Model, in_batches, needed_steps
-from fewlabel.auto.operations import distances
 from fewlabel.core import Array
 from fewlabel.explanation.parts import Parts
 from fewlabel.explanation.surrogate import Surrogate
 from fewlabel.features.frame import as_text
 from fewlabel.features.text import is_unspaced
+from fewlabel.graph.distances import pairwise_distances
 from fewlabel.messages import _
+from fewlabel.model.steps import Model, in_batches, needed_steps
 
 if TYPE_CHECKING:
     from fewlabel.auto import AutoEstimator
@@ -46,7 +46,7 @@ class Examples:
 
     def nearest(self, rows: pl.DataFrame, codes: Array | None) -> list[list[int]]:
         """The numbers of those most like each row, among those of its class if it has one."""
-        gaps = distances(self.model.view(self.view, rows), self.points, manhattan=False)
+        gaps = pairwise_distances(self.model.view(self.view, rows), self.points)
         if codes is not None:
             gaps[codes[:, None] != self.values] = np.inf
         found = np.zeros((len(rows), _N_NEAREST), dtype=int)

@@ -15,11 +15,11 @@ import scipy
 from scipy import sparse
 from scipy.special import log_softmax
 
-from fewlabel.auto.model import Model, in_batches
 from fewlabel.core import Array, Matrix
 from fewlabel.core.rows import unit_rows
 from fewlabel.features import Encoding, Parsed, Scaler
 from fewlabel.features.columns import CategoryColumn, NameColumn
+from fewlabel.model.steps import Model, in_batches
 
 _MOST_REMOVED = 0.5  # each copy loses a share of its parts that is drawn up to this
 _KNOTS, _MOST_CURVED = (0.0, 0.5, 1.0), 100  # in standard deviations from the median; columns

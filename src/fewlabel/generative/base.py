@@ -123,7 +123,9 @@ class GenerativeClassifier(SemiSupervisedClassifier):
             self._firmness = 1.0
         if not 0 <= self._firmness <= 1:
             raise InputError(Message("bad_hold_shares", value=self.hold_shares))
-        if self._firmness and weights[~labels.known].any():
+        # A few blank rows cannot lead EM astray, and need not have the shares of the labels.
+        n_blanks = np.count_nonzero(weights[~labels.known])
+        if self._firmness and n_blanks > labels.known.sum():
             counts = weights @ labels.one_hot()
             self._held_shares = self._given_priors(estimate_shares(counts))
 

@@ -112,8 +112,7 @@ class MultinomialNB(DiscreteNB):
 
     def _update(self, statistics: Statistics) -> None:
         self.feature_count_ = statistics[1]
-        smoothed = self.feature_count_ + self._smoothing()
-        self.feature_log_prob_ = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        self.feature_log_prob_ = log_term_probabilities(self.feature_count_, self._smoothing())
 
     def _log_likelihood(self, X: Matrix) -> Array:
         return np.asarray(X @ self.feature_log_prob_.T)
@@ -124,6 +123,12 @@ class MultinomialNB(DiscreteNB):
         return np.array(
             [rng.multinomial(max(1, round(lengths[c])), chances[c]) for c in components]
         )
+
+
+def log_term_probabilities(counts: Array, alpha: Array | float) -> Array:
+    """The M-step of `MultinomialNB`, from (n_classes, n_terms) weighted counts."""
+    smoothed = counts + alpha
+    return np.asarray(np.log(smoothed / smoothed.sum(axis=1, keepdims=True)))
 
 
 class BernoulliNB(DiscreteNB):

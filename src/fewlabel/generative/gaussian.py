@@ -86,8 +86,9 @@ class GaussianNB(GaussianClassifier, IncrementalClassifier):
         The weight of a blank row against a labeled one.
     components_per_class : int, default=1
     hold_shares : bool, float or "auto", default="auto"
-        How firmly, from 0 to 1, each E-step holds the blank rows to the class shares. With no
-        ``priors``, ``"auto"`` loosens as the classes' counts get too even for a random draw.
+        How firmly, from 0 to 1, each E-step holds the blank rows to the class shares, where
+        they outnumber the labels. With no ``priors``, ``"auto"`` loosens as the classes' counts
+        get too even for a random draw.
     max_iter : int, default=200
     tol : float or None, default=1e-3
         EM stops when the responsibilities move this little on average. None takes ``max_iter``

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
 
-from fewlabel.core import Array
+from fewlabel.core import Array, Matrix
 
 _BLOCK_SIZE = 250_000  # distances
 NORMS = {"euclidean": 2, "cityblock": 1, "chebyshev": np.inf}
@@ -48,3 +50,31 @@ def block_rows(width: int) -> int:
 def blocks(n_rows: int, width: int) -> Iterator[slice]:
     size = block_rows(width)
     return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def pairwise_distances(X: Matrix, centers: Matrix, *, manhattan: bool = False) -> Array:
+    """Squared Euclidean or else Manhattan distances, shape (n_rows, n_centers)."""
+    if manhattan:
+        return _manhattan_distances(X, centers)
+    if not sparse.issparse(X):
+        return squared_distances(X, as_targets(centers, np.float64))
+    row_norms, center_norms = (X**2).sum(axis=1), (centers**2).sum(axis=1)
+    return np.asarray(row_norms[:, None] - 2 * (X @ centers.T).toarray() + center_norms)
+
+
+def _manhattan_distances(X: Array, centers: Array) -> Array:
+    """On a column in which the centers take only two values, a matrix product is far faster."""
+    low, high = centers.min(axis=0), centers.max(axis=0)
+    is_high = centers == high
+    is_binary = (is_high | (centers == low)).all(axis=0)
+    result = cdist(_columns(X, ~is_binary), _columns(centers, ~is_binary), "cityblock")
+    if is_binary.any():
+        binary, is_high = X[:, is_binary], is_high[:, is_binary]
+        gaps = np.abs(np.hstack([binary - high[is_binary], binary - low[is_binary]]))
+        result += gaps @ np.hstack([is_high, ~is_high]).T.astype(float)
+    return np.asarray(result)
+
+
+def _columns(X: Array, mask: Array) -> Array:
+    """Some columns, stored row by row as ``cdist`` wants them."""
+    return np.ascontiguousarray(X[:, mask])

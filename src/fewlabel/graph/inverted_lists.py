@@ -1,11 +1,13 @@
-"""Approximate neighbor search by inverted lists (Jégou, Douze and Schmid, 2011).
+"""Neighbor search by inverted lists (Jégou, Douze and Schmid, 2011).
 
 The points are split into k-means cells, and a query looks only in the nearest few. All queries that
-look in one cell do so in one matrix product, which is what makes this fast.
+look in one cell do so in one matrix product, which is what makes this fast. With a single
+cell, the search is exact.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isqrt
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +32,7 @@ _TEST_NEIGHBORS = 10
 _WANTED_RECALL = 0.93
 _FEWEST_PROBES = 8
 _MOST_PROBES = 32
+_WIDEST_BLOCK = 4_000  # so that a product has enough queries to run at full speed
 _WIDEST_IN_SINGLE_PRECISION = 1e4  # a cell's squared radius over the squared gap between neighbors
 
 
@@ -92,7 +95,8 @@ class InvertedLists:
         targets = []
         for rows, centroid in zip(np.split(order, bounds[1:-1]), centroids, strict=True):
             offsets = points[rows] - centroid
-            targets.append(as_targets(offsets, _precision_for(offsets)))
+            precision = _precision_for(offsets) if len(centroids) > 1 else np.float64
+            targets.append(as_targets(offsets, precision))
         return cls(points, centroids, metric, order, bounds, targets)
 
     def probes_needed(self) -> int:
@@ -119,11 +123,11 @@ class InvertedLists:
 
     def _candidates(self, X: Array, probed: Array, k: int) -> list[Array]:
         """The k-th nearest in a row's first cell rules out nearly all points of the others."""
-        radii = np.full(len(X), np.inf, dtype=np.float32)
+        radii = np.full(len(X), np.inf)
         found = []
         for rows, cell, gaps in self._gaps(X, probed[:, :1]):
             if gaps.shape[1] >= k:
-                radii[rows] = np.partition(gaps, k - 1, axis=1)[:, k - 1]
+                radii[rows] = _radius_holding(gaps, k)
             found.append(self._within(radii, rows, cell, gaps, np.less_equal, k))
         for rows, cell, gaps in self._gaps(X, probed[:, 1:]):
             found.append(self._within(radii, rows, cell, gaps, np.less, k))
@@ -136,7 +140,7 @@ class InvertedLists:
         lookers = np.split(by_cell // max(probed.shape[1], 1), starts[1:])
         for cell, all_rows in zip(cells.tolist(), lookers, strict=False):
             targets = self.targets[cell]
-            for block in blocks(len(all_rows), targets.shape[1]):
+            for block in blocks(len(all_rows), min(targets.shape[1], _WIDEST_BLOCK)):
                 rows = all_rows[block]
                 queries = X.take(rows, axis=0)
                 if self.metric == "euclidean":
@@ -144,13 +148,13 @@ class InvertedLists:
                 else:
                     members = self.order[self.bounds[cell] : self.bounds[cell + 1]]
                     gaps = cdist(queries, self.points[members], self.metric)
-                yield rows, cell, gaps.astype(np.float32, copy=False)
+                yield rows, cell, gaps
 
     def _within(
         self, radii: Array, rows: Array, cell: int, gaps: Array, is_inside: np.ufunc, k: int
     ) -> tuple[Array, Array, Array]:
         """The row, the place in ``order`` and the gap of each pair inside that row's radius."""
-        pairs = np.flatnonzero(is_inside(gaps, radii[rows, None]))
+        pairs = np.flatnonzero(is_inside(gaps, radii[rows, None].astype(gaps.dtype)))
         if len(pairs) > 2 * k * len(rows):  # a loose radius, or many equal points
             nearest = np.argpartition(gaps, k - 1, axis=1)[:, :k]
             pairs = (nearest + np.arange(len(rows))[:, None] * gaps.shape[1]).ravel()
@@ -158,10 +162,22 @@ class InvertedLists:
         return rows[at], self.bounds[cell] + columns, gaps.take(pairs)
 
 
+def _radius_holding(gaps: Array, k: int) -> Array:
+    """For each row, a gap that ``k`` of its columns are within, and seldom many more.
+
+    It is the k-th least among the minima of groups of columns, which is far faster to find.
+    """
+    group_size = isqrt(gaps.shape[1] // k)
+    n_groups = gaps.shape[1] // group_size
+    grouped = gaps[:, : group_size * n_groups].reshape(len(gaps), group_size, n_groups)
+    return np.asarray(np.partition(grouped.min(axis=1), k - 1, axis=1)[:, k - 1])
+
+
 def _least_of_each_row(rows: Array, gaps: Array, n_rows: int, k: int) -> tuple[Array, Array]:
     """Where in a list of pairs each row's ``k`` least gaps are, and whether it has so many."""
-    # The bits of a positive float sort as it does, and one key sorts far faster than two.
-    ranked = np.argsort(rows << 32 | np.abs(gaps).view(np.uint32))
+    by_gap = np.argsort(gaps)
+    short_rows = rows[by_gap].astype(np.min_scalar_type(n_rows))  # which NumPy sorts by radix
+    ranked = by_gap[np.argsort(short_rows, kind="stable")]
     firsts = np.searchsorted(rows[ranked], np.arange(n_rows + 1))
     wanted = firsts[:-1, None] + np.arange(k)
     return ranked.take(wanted, mode="clip"), wanted < firsts[1:, None]

@@ -28,12 +28,17 @@ class Neighborhoods:
         Rows closer than this are the same point.
     gamma : float or None
         The Gaussian kernel's one inverse squared width, or None for a width of each row's own.
+    decay, faintest : float
+        With a width of its own, a row's farthest neighbor weighs ``exp(-decay)``. No edge weighs
+        under ``exp(-faintest)``.
     """
 
     index: NeighborIndex
     n_neighbors: int
     tolerance: float
     gamma: float | None = None
+    decay: float = DECAY
+    faintest: float = FAINTEST
 
     @classmethod
     def build(cls, points: Matrix, n_neighbors: int, metric: str = "euclidean") -> Self:
@@ -75,10 +80,10 @@ class Neighborhoods:
 
     def _kernel(self, distances: Array) -> Array:
         if self.gamma is None:
-            exponent = DECAY * (distances / np.maximum(distances[:, -1:], self.tolerance)) ** 2
+            exponent = self.decay * (distances / np.maximum(distances[:, -1:], self.tolerance)) ** 2
         else:
             exponent = self.gamma * distances**2
-        return np.asarray(np.exp(-np.minimum(exponent, FAINTEST)))
+        return np.asarray(np.exp(-np.minimum(exponent, self.faintest)))
 
     def _sparse(self, weights: Array, positions: Array) -> Matrix:
         n, k = positions.shape

@@ -1,7 +1,7 @@
 """Nearest-neighbor search: exact on small tables, by inverted lists on large ones."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from math import ceil
 from typing import Any, Self
 
@@ -11,15 +11,16 @@ from scipy.spatial import KDTree
 
 from fewlabel.core import Array, Matrix
 from fewlabel.core.threads import map_on_threads, n_threads
-from fewlabel.graph.brute_force import BruteForce
 from fewlabel.graph.distances import NORMS
 from fewlabel.graph.inverted_lists import InvertedLists, fit_centroids, nearest_cells
 
 EXACT_ROWS = 20_000
 _QUERY_BATCH, _EXACT_BATCH = 16_384, 1_024
-_FEW_QUERIES = 256  # take less time by brute force than scikit-learn's search takes to start
+_FEW_QUERIES = 256  # take less time than scikit-learn's search takes to start
+_ROWS_FOR_CENTER = 100
+_OUTLIER_QUANTILE = 0.9
 _NARROW = 4  # columns, up to which a tree beats the lists
-_NARROW_FOR_TREES = 7  # and brute force
+_NARROW_IF_SMALL = 7  # and a single cell
 _ORDINARY_SPREADS = 1e-15, 1e15  # whose squares single precision can hold
 
 
@@ -27,6 +28,7 @@ _ORDINARY_SPREADS = 1e-15, 1e15  # whose squares single precision can hold
 class NeighborIndex:
     """Points arranged for neighbor queries. Its fields are plain arrays, so it can be stored.
 
+    Sparse points are left to scikit-learn, and those of a few columns to SciPy's k-d tree.
     Above `EXACT_ROWS` dense rows, a query looks in ``n_probes`` of the `InvertedLists` around the
     ``centroids``: as many as it takes to find 93% of a sample's true neighbors, and at most 32.
     """
@@ -75,15 +77,18 @@ class NeighborIndex:
 
     def _query_exactly(self, X: Matrix, k: int, n_jobs: int | None) -> tuple[Array, Array]:
         is_sparse = sparse.issparse(X) or sparse.issparse(self.points)
-        if not is_sparse and self.points.shape[1] <= _NARROW_FOR_TREES:
+        if not is_sparse and self.points.shape[1] <= _NARROW_IF_SMALL:
             norm, ranks = NORMS[_in_scipy(self.metric)], range(1, k + 1)
             distances, positions = self._tree.query(X, ranks, p=norm, workers=n_threads(n_jobs))
             return distances, positions
         if is_sparse or (n_jobs is None and len(X) > _FEW_QUERIES):
             distances, positions = self._library_search.kneighbors(X, k)
             return distances, positions
-        batches = np.array_split(X, len(X) // _EXACT_BATCH + 1)
-        found = map_on_threads(partial(self._brute_force.search, k=k), batches, n_jobs)
+
+        def search(queries: Array) -> tuple[Array, Array]:
+            return self._one_cell.search(queries, np.zeros((len(queries), 1), dtype=int), k)
+
+        found = map_on_threads(search, np.array_split(X, len(X) // _EXACT_BATCH + 1), n_jobs)
         distances, positions = map(np.concatenate, zip(*found, strict=True))
         return distances, positions
 
@@ -103,8 +108,10 @@ class NeighborIndex:
         return KDTree(self.points)
 
     @cached_property
-    def _brute_force(self) -> BruteForce:
-        return BruteForce.of(self.points, _in_scipy(self.metric))
+    def _one_cell(self) -> InvertedLists:
+        points = np.ascontiguousarray(self.points, dtype=float)
+        center = np.median(points[:: len(points) // _ROWS_FOR_CENTER + 1], axis=0, keepdims=True)
+        return InvertedLists.of(points, center, _in_scipy(self.metric))
 
     @cached_property
     def _cells(self) -> InvertedLists:
@@ -113,6 +120,12 @@ class NeighborIndex:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.points, self.metric, self.centroids, self.n_probes)
+
+
+def distance_to_nearest(points: Array, is_marked: Array) -> Array:
+    """Each point's distance from the nearest marked one, capped so that outliers do not lead."""
+    distances, _ = NeighborIndex.build(points[is_marked]).query(points, 1)
+    return np.asarray(np.minimum(distances[:, 0], np.quantile(distances, _OUTLIER_QUANTILE)))
 
 
 def _in_scipy(metric: str) -> str:

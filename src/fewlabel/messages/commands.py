@@ -177,8 +177,8 @@ MESSAGES: Catalog = {
         "random."
     ),
     "scored_on_picked": (
-        "Many of these rows were picked for being hard, so the score is too gloomy; label rows "
-        "picked at random."
+        "These rows were not drawn at random, so their score would not hold for the others. It "
+        "takes {fewest} labels on random rows, which fill asks for with `--ask-random`."
     ),
     "not_a_probability": (
         "{column!r} holds {cells:list2}; a probability is from 0 to 1, or has a percent sign."

@@ -7,6 +7,24 @@ MESSAGES: Catalog = {
         "The classes have about equally many labels, so their shares were estimated mostly from "
         "the blank rows, and the accuracy is less sure; add labels on rows picked at random."
     ),
+    "new_rows": (
+        "About {percent:.2g}% of the blank rows were added after the labels were drawn, so the "
+        "interval allows for any labels on them; label the random rows that are asked next."
+    ),
+    "many_new_rows": (
+        "About {percent:.0f}% of the blank rows were added after the labels were drawn, so there "
+        "is no estimate until some of them are labeled; label the random rows that are asked next."
+    ),
+    "labels_in_order": (
+        "{n:,} labels are on rows that lie together in a file whose order matters, so they are "
+        "worth about {worth:,} random ones; label the random rows that are asked next."
+    ),
+    "labels_no_sample": (
+        "{n:,} labels are on rows that lie together in a file whose order matters, so they teach "
+        "the model but back no estimate; label the random rows that are asked next."
+    ),
+    "picked_miscounted": "picked has {n_picked:,} entries for {n_rows:,} rows; give one for each.",
+    "vectors_missing": "This model was fitted with vectors; pass those of the new rows too.",
     "one_value": (
         "Every value so far is {value:g}, so nothing else can be predicted; give the values of the "
         "rows that are asked next, which are the least like those."

@@ -23,6 +23,9 @@ MESSAGES: Catalog = {
     "total_share": "About {share} of all {n:,} rows are {name!r}.",
     "total_largest": "The largest class is {name!r}, with about {share} of all {n:,} rows.",
     "total_mean": "The mean of {label!r} over all {n:,} rows is about {mean}.",
+    "total_counted": "{share} of all {n:,} rows are {name!r}. That is a count: all are labeled.",
+    "mean_counted": "The mean of {label!r} is {mean}. That is exact: all {n:,} rows are labeled.",
+    "about_counts": "Every row is labeled, so these are counts.",
     "totals_unsure": "That holds only as far as the blank rows are like the labeled ones.",
     "about_totals": (
         "Of the whole table, labeled or not. The true figure lies within its line 95 times in 100. "
@@ -81,6 +84,10 @@ MESSAGES: Catalog = {
     "no_error_yet": (
         "The error cannot be estimated yet: that takes at least 8 labels on rows picked at random."
     ),
+    "accuracy_unsampled": (
+        "The accuracy on the filled rows is unknown until random ones are labeled."
+    ),
+    "error_unsampled": "The error on the filled rows is unknown until random ones are labeled.",
     "accuracy_on_filled": "The estimated accuracy on the filled rows is {score}.",
     "accuracy_on_such": "The estimated accuracy on such rows is {score}.",
     "accuracy_unknown": (
@@ -93,13 +100,21 @@ MESSAGES: Catalog = {
         "The typical error (RMSE) on the filled rows is unknown, as they differ from the labeled "
         "rows, where it is {score}."
     ),
-    "blind_guess": "Always guessing {name!r} would get {accuracy:.0%}.",
+    "blind_guess": "Always guessing {name!r} would get about {accuracy}.",
     "other_errors": (
         "The mean absolute error is {mae:amount} and R² is {r2:.2f}; always guessing the mean "
-        "would give an RMSE of {blind:amount}."
+        "would give an RMSE of about {blind}."
     ),
     "rare_class": "{name!r} has recall {recall} and precision {precision}.",
-    "rare_class_unseen": "{name!r} has recall {recall} and is never predicted.",
+    "rare_class_unseen": "{name!r} has recall {recall} and is seldom predicted.",
+    "recall_unknown": "Too few rows of {names:list3} were tested to tell how many are found.",
+    "allows_for_skips": Plural(
+        "The interval allows for any label on the {n:,} random row that was passed over; labeling "
+        "it narrows the interval.",
+        "The interval allows for any labels on the {n:,} random rows that were passed over; "
+        "labeling them narrows the interval.",
+    ),
+    "skipped_words": "A random row that was passed over is marked skipped.",
     "rests_on_random": Plural(
         "That rests on {n:,} label, taken as a random sample.",
         "That rests on {n:,} labels, taken as a random sample.",

@@ -16,6 +16,9 @@ The factor is a choice; the benchmarks measure the coverage that it gives.
 """
 
 
+_BOOTSTRAP_DRAWS, _MANY_ROWS = 400, 5_000
+
+
 @dataclass(frozen=True)
 class Interval:
     """An estimate and the ends of its 95% interval."""
@@ -59,31 +62,41 @@ def mean_interval(values: Array, weights: Array | None = None, inflation: float 
     return Interval(mean, mean - margin, mean + margin)
 
 
-def rmse_interval(errors: Array, inflation: float = 1.0) -> Interval:
+def rmse_interval(errors: Array, inflation: float = 1.0, weights: Array | None = None) -> Interval:
     """The root mean squared error, with a chi-squared interval that allows for heavy tails."""
     squares = errors**2
     if not squares.any():
         return Interval(0.0, 0.0, 0.0)
-    n = len(errors)
-    satterthwaite = 2 * n * squares.mean() ** 2 / max(squares.var(), 1e-300)
-    freedom = min(n, satterthwaite)
-    return rmse_of_moments(float(squares.mean()), freedom / inflation)
+    n, mean_square = effective_size(len(errors), weights), np.average(squares, weights=weights)
+    variance = np.average((squares - mean_square) ** 2, weights=weights)
+    satterthwaite = 2 * n * mean_square**2 / max(variance, 1e-300)
+    return rmse_of_moments(float(mean_square), min(n, satterthwaite) / inflation)
 
 
-def rmse_of_moments(mean_square: float, freedom: float) -> Interval:
+def rmse_of_moments(mean_square: float, freedom: float, tail: float = 0.025) -> Interval:
     """The root of a mean square that has a chi-squared distribution."""
-    low, high = np.sqrt(mean_square * freedom / chdtri(freedom, [0.025, 0.975]))
+    low, high = np.sqrt(mean_square * freedom / chdtri(freedom, [tail, 1 - tail]))
     return Interval(float(np.sqrt(mean_square)), float(low), float(high))
 
 
-def bootstrap_interval(score: Callable[[Array], float], n: int, inflation: float = 1.0) -> Interval:
-    """Any score of row weights, with its Bayesian bootstrap interval (Rubin, 1981).
+def bootstrap_interval(
+    score: Callable[[Array], float], weights: Array, inflation: float = 1.0
+) -> Interval:
+    """Give any score of weighted rows its Bayesian bootstrap interval (Rubin, 1981).
 
-    Weights never drop a row, so a rare class is in every draw.
+    ``score`` takes two more weights than there are rows, for the worst and for the best row that
+    could turn up. Each end of the interval is drawn with one of those added, as in the imprecise
+    Dirichlet model (Walley, 1996). For a share of hits that is Clopper and Pearson's interval, so
+    rows that are all right leave room for doubt.
     """
-    rng = np.random.default_rng(0)
-    draws = [
-        score(rng.gamma(1 / inflation, inflation, n)) for _ in range(200 if n <= 20_000 else 60)
-    ]
-    estimate, (low, high) = float(score(np.ones(n))), np.quantile(draws, [0.025, 0.975])
-    return Interval(estimate, min(float(low), estimate), max(float(high), estimate))
+    rng, n_rows = np.random.default_rng(0), len(weights)
+    n_draws = _BOOTSTRAP_DRAWS if n_rows <= _MANY_ROWS else _BOOTSTRAP_DRAWS // 4
+    with_worst, with_best = [], []
+    for _ in range(n_draws):
+        drawn = weights * rng.gamma(1 / inflation, inflation, n_rows)
+        added = inflation * weights.mean() * rng.exponential()
+        with_worst.append(score(np.r_[drawn, added, 0]))
+        with_best.append(score(np.r_[drawn, 0, added]))
+    estimate = float(score(np.r_[weights, 0, 0]))
+    ends = np.quantile([with_worst, with_best], [0.025, 0.975], axis=1)
+    return Interval(estimate, min(float(ends.min()), estimate), max(float(ends.max()), estimate))

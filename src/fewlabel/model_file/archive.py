@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +16,7 @@ from fewlabel.errors import InputError
 from fewlabel.messages import Message
 from fewlabel.model_file.migrations import FORMAT, migrated
 from fewlabel.model_file.records import decode, encode
-from fewlabel.model_file.saved import ATTRIBUTES, SavedModel, Usage
+from fewlabel.model_file.saved import ATTRIBUTES, SavedModel
 from fewlabel.tables import replacing
 from fewlabel.version import __version__
 
@@ -37,7 +36,7 @@ def write_model(saved: SavedModel, path: Path, made_from: Sequence[Path]) -> Non
         "task": saved.task,
         "classes": saved.classes.tolist(),
         "feature_names": saved.feature_names,
-        "usage": asdict(saved.usage),
+        "usage": encode(saved.usage, store),
         "fitted": {name: encode(value, store) for name, value in saved.fitted.items()},
     }
     with replacing(path, made_from) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -83,12 +82,12 @@ def _decoded(manifest: dict[str, Any], archive: zipfile.ZipFile) -> SavedModel:
         with archive.open(name) as member:
             return np.asarray(np.lib.format.read_array(member, allow_pickle=False))
 
-    task, usage = manifest["task"], manifest["usage"]
+    task = manifest["task"]
     return SavedModel(
         task,
         classes=np.array(manifest["classes"]),
         feature_names=manifest["feature_names"],
-        usage=Usage(**usage | {"blank": tuple(usage["blank"])}),
+        usage=decode(manifest["usage"], fetch),
         fitted={name: decode(manifest["fitted"][name], fetch) for name in ATTRIBUTES[task]},
     )
 

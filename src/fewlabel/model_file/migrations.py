@@ -20,7 +20,38 @@ def _to_format_2(manifest: dict[str, Any]) -> None:
             operation["encoder"] = encoder | reading
 
 
-_MIGRATIONS = (_to_format_2,)
+# The constants that were in the code, and the keys that an earlier file may lack.
+_IMPLIED_BEFORE_FORMAT_3: dict[str, dict[str, Any]] = {
+    "model": {
+        "novelty_rule": {
+            "kind": "novelty_rule",
+            "marked_from": 0.5,
+            "most": 0.95,
+            "remote_share": 0.02,
+            "most_remote_share": 0.04,
+            "significance": 1e-3,
+        }
+    },
+    "class_blend": {"unlabeled_classes": [], "floor": 1e-12},
+    "neighborhoods": {"decay": 4.0, "faintest": 12.0},
+    "neighbor_index": {"n_probes": 10},
+    "terms": {"level_weight": 0.35},
+}
+
+
+def _to_format_3(manifest: dict[str, Any]) -> None:
+    def complete(value: Any) -> None:
+        if isinstance(value, dict):
+            value.update(_IMPLIED_BEFORE_FORMAT_3.get(value.get("kind", ""), {}) | value)
+            value = list(value.values())
+        for part in value if isinstance(value, list) else ():
+            complete(part)
+
+    complete(manifest["fitted"])
+    manifest["usage"]["kind"] = "usage"
+
+
+_MIGRATIONS = (_to_format_2, _to_format_3)
 FORMAT = len(_MIGRATIONS) + 1
 
 

@@ -8,9 +8,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.auto import operations, sequence_operations
-from fewlabel.auto.blend import ClassBlend, NumberBlend
-from fewlabel.auto.model import Model, Step
 from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features import Encoding, Scaler, columns
@@ -20,13 +17,21 @@ from fewlabel.features.keywords import KeywordCounts
 from fewlabel.features.profile import Profile
 from fewlabel.graph import NeighborIndex
 from fewlabel.graph.neighborhoods import Neighborhoods
+from fewlabel.kernel.expansion import KernelExpansion
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
+from fewlabel.model import operations, sequence_operations
+from fewlabel.model.pooling import ClassBlend, NumberBlend
+from fewlabel.model.steps import Model, NoveltyRule, Step
+from fewlabel.model_file.saved import Usage
+from fewlabel.model_file.schema import KEYS
 
-# These names, and the names of their fields, are the file format.
+# The class that each kind of record becomes. Its fields are in the order of the kind's `KEYS`.
 KINDS: dict[str, type] = {
     "model": Model,
     "step": Step,
+    "usage": Usage,
+    "novelty_rule": NoveltyRule,
     "class_blend": ClassBlend,
     "number_blend": NumberBlend,
     "encoding": Encoding,
@@ -62,7 +67,7 @@ KINDS: dict[str, type] = {
     "half_ranks": operations.HalfRanks,
     "unit_length": operations.UnitLength,
     "joined": operations.Joined,
-    "kernel": operations.Kernel,
+    "kernel": KernelExpansion,
     "quadratic": operations.Quadratic,
     "forest": operations.Forest,
     "log_probability": operations.LogProbability,
@@ -87,9 +92,10 @@ def encode(value: Any, store: Callable[[Array], str]) -> Any:
         return {"kind": "sparse"} | {name: encode(part, store) for name, part in parts.items()}
     if type(value) not in _NAMES:
         raise InputError(Message("cannot_store_estimator"))
+    kind = _NAMES[type(value)]
     stored = [field.name for field in fields(value) if field.metadata.get("is_stored", True)]
-    parts = {name: encode(getattr(value, name), store) for name in stored}
-    return {"kind": _NAMES[type(value)]} | parts
+    values = zip(KEYS[kind], (getattr(value, name) for name in stored), strict=True)
+    return {"kind": kind} | {key: encode(part, store) for key, part in values}
 
 
 def decode(value: Any, fetch: Callable[[str], Array]) -> Any:
@@ -109,4 +115,4 @@ def decode(value: Any, fetch: Callable[[str], Array]) -> Any:
         )
         matrix.check_format()  # SciPy's products trust the indices
         return matrix
-    return KINDS[kind](**parts)
+    return KINDS[kind](*(parts[key] for key in KEYS[kind]))

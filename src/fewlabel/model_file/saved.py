@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import polars as pl
 
-from fewlabel.auto.decision import balanced_costs
-from fewlabel.auto.model import Model
 from fewlabel.core import Array
 from fewlabel.features.frame import as_text
 from fewlabel.metrics import Interval
+from fewlabel.model.decision import balanced_costs
+from fewlabel.model.steps import Model
 
 if TYPE_CHECKING:
     from fewlabel.auto import AutoEstimator

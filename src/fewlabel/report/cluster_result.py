@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewlabel.auto.prepared import Prepared
 from fewlabel.evaluation.clusterers import Clusters
 from fewlabel.evaluation.traits import find_traits
 from fewlabel.messages import Message, Voice, _, sentences
+from fewlabel.preparation.prepared import Prepared
 from fewlabel.report import Page, Section, Table
 from fewlabel.report.result import Line, Result
 from fewlabel.sheets.guidance import Guidance

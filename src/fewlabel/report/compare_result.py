@@ -6,10 +6,11 @@ from typing import Self
 
 from fewlabel import evaluation
 from fewlabel.errors import Notice
-from fewlabel.messages import Message, _, amount
+from fewlabel.messages import Message, _
 from fewlabel.metrics import Interval
 from fewlabel.report.page import Page, Table
-from fewlabel.report.result import Line, Result, percent_with_range
+from fewlabel.report.result import Line, Result
+from fewlabel.report.wording import WORDING
 from fewlabel.sheets.labeled_table import LabeledTable
 from fewlabel.sheets.options import CompareOptions
 
@@ -46,43 +47,33 @@ class CompareResult(Result):
         best, *rest = (row for row in self.ranking if row.score)
         gaps = (row.versus_best for row in rest if row.versus_best)
         n_close = sum(gap.low <= 0 <= gap.high for gap in gaps)
-        labels, score = Message("n_labels", n=self.labeled), self._shown(best.score)
+        assert best.score is not None
+        wording, labels = WORDING[self.task], Message("n_labels", n=self.labeled)
         yield Message("compared", n=len(rest) + 1, labels=labels, label=self.label)
-        if self.metric == "accuracy":
-            winner = Message("best_accuracy", method=best.method, score=score)
-        else:
-            winner = Message("best_error", method=best.method, score=score)
+        winner = wording.winner(best.method, wording.in_range(best.score))
         yield [winner, Message("too_close", n=n_close)] if n_close else winner
         yield Message("winners_curse")
 
     def _shown(self, score: Interval | None, sign: str = "") -> str:
-        if score is None:
-            return ""
-        if self.metric == "accuracy":
-            return str(percent_with_range(score, sign))
-        estimate, low, high = map(amount, (score.estimate, score.low, score.high))
-        return str(Message("with_range", estimate=estimate, low=low, high=high))
-
-    def _alone(self, score: Interval | None) -> str:
-        if score is None:
-            return ""
-        return f"{score.estimate:.0%}" if self.metric == "accuracy" else amount(score.estimate)
+        return "" if score is None else str(WORDING[self.task].in_range(score, sign))
 
     def _figures(self) -> list[Table]:
+        wording = WORDING[self.task]
         rows = [
             [
                 row.method,
                 self._shown(row.score) or _("failed"),
-                self._alone(row.labels_only),
+                wording.number(row.labels_only.estimate) if row.labels_only else "",
                 self._shown(row.versus_labels_only, "+"),
                 self._shown(row.versus_best, "+") if place else "",
                 f"{row.seconds:.1f}",
             ]
             for place, row in enumerate(self.ranking)
         ]
-        metric = _("Accuracy") if self.metric == "accuracy" else _("RMSE")
         against = _("Against that"), _("Against the best")
-        return [Table([_("Method"), metric, _("Labels only"), *against, _("Seconds")], rows)]
+        return [
+            Table([_("Method"), _(wording.metric), _("Labels only"), *against, _("Seconds")], rows)
+        ]
 
 
 def compare_page(result: CompareResult, name: str, options: CompareOptions) -> Page:
@@ -94,7 +85,7 @@ def compare_page(result: CompareResult, name: str, options: CompareOptions) -> P
     )
     scores = {row.method: row.score for row in result.ranking if row.score}
     section = replace(
-        sections.headline(scores, text, percent=result.metric == "accuracy"),
+        sections.headline(scores, text, percent=WORDING[result.task].is_percent),
         tables=result.figures(),
     )
     command = options.command("compare", name, "--label", result.label)

@@ -8,21 +8,17 @@ from typing import Self
 import numpy as np
 
 from fewlabel.core import Array
-from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
+from fewlabel.evaluation import ClassPredictions
 from fewlabel.evaluation.audits import imbalance
+from fewlabel.inference.estimator import estimate_proportion
 from fewlabel.messages import N_, Message, _
 from fewlabel.metrics import Interval
+from fewlabel.metrics.scores import ClassScores, NumberScores, squared
 from fewlabel.report.page import Page, Section
-from fewlabel.report.result import (
-    Line,
-    Result,
-    amount_interval,
-    blind_guess,
-    other_errors,
-    percent_interval,
-    rarest_classes,
-)
+from fewlabel.report.result import Line, Result
+from fewlabel.report.wording import WORDING
 from fewlabel.sheets.prediction_table import PredictionTable
+from fewlabel.tasks import Regression
 
 _CAVEAT = N_("This holds for other rows only if the model never saw these labels.")
 
@@ -59,18 +55,14 @@ class EvaluateResult(Result):
 
     def _verdict(self) -> Iterator[Line]:
         yield Message("scored", n=self.scored, label=self.label)
-        scores = self.scores
-        if isinstance(scores, NumberScores):
-            yield [Message("error_is", score=amount_interval(scores.rmse)), other_errors(scores)]
-            return
-        assert scores is not None
-        lead = rarest_classes(scores) if self.warned("imbalance") else []
-        accuracy = Message("accuracy_is", score=percent_interval(scores.accuracy))
-        yield [*lead, accuracy, blind_guess(scores)]
-        if self.calibration is None:
-            yield Message("balanced_accuracy_is", score=percent_interval(scores.balanced_accuracy))
-        else:
+        wording, scores = WORDING[self.task], self.scores
+        if scores is not None:
+            yield wording.scored(scores, is_imbalanced=self.warned("imbalance"))
+        if self.calibration is not None:
             yield _how_calibrated(self.calibration, self.calibrated)
+        elif isinstance(scores, ClassScores):
+            balanced = wording.with_interval(scores.balanced_accuracy)
+            yield Message("balanced_accuracy_is", score=balanced)
 
 
 def _how_calibrated(before: Calibration, after: Calibration | None) -> Message:
@@ -102,12 +94,13 @@ class Evaluation(ABC):
             scored=len(table.truth),
             warnings=table.notices,
         )
-        return self._with_scores(unscored)
+        return self._with_scores(unscored) if table.is_sample else unscored
 
     def page(self, result: EvaluateResult, name: str, command: str) -> Page:
         title = str(Message("evaluate_title", label=result.label, file=name))
         seed = self.table.options.seed
-        return Page(title, result.verdict(), result.warnings, self._sections(result), command, seed)
+        sections = self._sections(result) if result.scores else []
+        return Page(title, result.verdict(), result.warnings, sections, command, seed)
 
     @abstractmethod
     def _with_scores(self, result: EvaluateResult) -> EvaluateResult: ...
@@ -124,8 +117,15 @@ class ClassEvaluation(Evaluation):
     calibrated: ClassPredictions | None
 
     def _with_scores(self, result: EvaluateResult) -> EvaluateResult:
-        scores = self.predictions.scores()
-        present, counts = np.unique(self.table.truth, return_counts=True)
+        scores, design = self.predictions.scores(), self.table.design
+        if design is not None:  # which allows for skipped rows
+            chances = np.full(len(design.truth), scores.accuracy.estimate)
+            hits = self.table.in_design(self.predictions.hits)
+            scores = replace(
+                scores, accuracy=estimate_proportion(design, chances, hits).as_proportion()
+            )
+        present, codes = np.unique(self.table.truth, return_inverse=True)
+        counts = np.bincount(codes, self.table.weights)
         rare = imbalance(present.tolist(), counts / counts.sum(), can_balance=False)
         has_confidence = self.predictions.confidence is not None
         return replace(
@@ -161,7 +161,12 @@ class NumberEvaluation(Evaluation):
     predicted: Array
 
     def _with_scores(self, result: EvaluateResult) -> EvaluateResult:
-        scores = NumberScores.of(self.table.truth, self.predicted)
+        table = self.table
+        scores = NumberScores.of(table.truth, self.predicted, table.weights)
+        if table.design is not None:  # which allows for skipped rows
+            errors = table.in_design(self.predicted - table.truth)
+            rmse = Regression().estimate_score(replace(table.design, predictions=errors))
+            scores = replace(scores, rmse=rmse, mse=squared(rmse))
         return replace(result, scores=scores, rmse=scores.rmse)
 
     def _sections(self, result: EvaluateResult) -> list[Section]:

@@ -5,40 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-import polars as pl
-
-from fewlabel.auto import AutoEstimator, Questions
-from fewlabel.auto.held_out import FEWEST_TO_ESTIMATE
-from fewlabel.core import Array
-from fewlabel.evaluation import ClassScores, NumberScores, Threshold
-from fewlabel.evaluation.costs import Trade
-from fewlabel.evaluation.findings import Findings
-from fewlabel.evaluation.outlook import AccuracyOutlook, RmseOutlook
-from fewlabel.evaluation.totals import Census, Totals
+from fewlabel.analysis.analyze import Analysis
+from fewlabel.analysis.totals import Totals
 from fewlabel.features.columns import IgnoredColumn
 from fewlabel.features.roles import IDENTIFIER, IMAGE_PATHS
-from fewlabel.messages import Message, amount
+from fewlabel.inference.outlook import AccuracyOutlook, RmseOutlook
+from fewlabel.inference.threshold import Threshold
+from fewlabel.labels.sampling import FEWEST_TO_ESTIMATE
+from fewlabel.messages import Message, _
 from fewlabel.metrics import Interval
+from fewlabel.metrics.scores import ClassScores, NumberScores
 from fewlabel.report import totals
 from fewlabel.report.page import Table
-from fewlabel.report.result import (
-    Line,
-    Result,
-    amount_interval,
-    blind_guess,
-    other_errors,
-    percent_interval,
-    rarest_classes,
-)
+from fewlabel.report.result import Line, Result
+from fewlabel.report.wording import WORDING, TaskWording
 from fewlabel.sheets.labeled_table import LabeledTable
+from fewlabel.sheets.options import FillOptions
+from fewlabel.tasks.tradeoffs import Tradeoff
 
 _MOST_LISTED = 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class FillResult(Result):
-    """What ``fill`` did and found. ``docs/fill.md`` describes each field."""
+    """What ``fill`` did and found. ``docs/json.md`` describes each field."""
 
     task: str
     label: str
@@ -48,6 +38,7 @@ class FillResult(Result):
     filled: int
     scored: int
     scored_at_random: int
+    skipped: int
     classes: list[str]
     unlabeled_classes: list[str]
     columns: dict[str, str]
@@ -57,10 +48,11 @@ class FillResult(Result):
     rmse: Interval | None
     totals: Totals | None
     total_counts: Totals | None
+    totals_are_counts: bool
     by: str | None
     totals_by: dict[str, Totals | None] | None
     rows_by: dict[str, int] | None
-    trades: list[Trade]
+    trades: list[Tradeoff]
     labels_only: Interval | None
     scores: ClassScores | NumberScores | None
     unlabeled_helped: str
@@ -77,45 +69,41 @@ class FillResult(Result):
     def of(
         cls,
         table: LabeledTable,
-        model: AutoEstimator,
-        findings: Findings,
-        questions: Questions,
+        analysis: Analysis,
+        options: FillOptions,
         added: dict[str, str],
         counts: Counter[str],
-        groups: pl.Series | None,
     ) -> Self:
         """``counts`` says how often each keyword was written into the ``added`` columns."""
-        encoding = model.model_.encoding
+        model, findings, questions = analysis.model, analysis.findings, analysis.questions
+        encoding, evidence = model.model_.encoding, model.fit_.assessment.delivered.evidence
         ignored = encoding.of_kind(IgnoredColumn) if encoding else []
-        census = Census.of(model, counts["predicted"])
-        has_totals = findings.scores is not None or not counts["predicted"]
-        masks = {} if groups is None else _masks(groups)
-        every_row = np.ones(len(census.outputs), dtype=bool)
-        overall = census.totals(every_row) if has_totals else None
-        n_rows = census.n_rows(every_row)
-        totals_by = {g: census.totals(rows) if has_totals else None for g, rows in masks.items()}
+        totals, names = analysis.totals, model.class_names()
         return cls(
-            totals=overall,
-            total_counts=_times(overall, n_rows) if overall and model.class_names() else None,
-            by=None if groups is None else groups.name,
-            totals_by=totals_by or None,
-            rows_by={group: census.n_rows(rows) for group, rows in masks.items()} or None,
-            trades=list(findings.trades),
+            method=options.method,
+            totals=totals,
+            total_counts=_times(totals, analysis.n_rows) if totals and names else None,
+            totals_are_counts=bool(totals and model.fit_.labels.known.sum() == analysis.n_rows),
+            by=options.by and table.source.find(options.by),
+            totals_by=analysis.group_totals or None,
+            rows_by=analysis.group_sizes or None,
+            trades=findings.tradeoffs,
             task=model.task.name,
             label=table.label,
             rows=table.sample.n_rows,
             labeled=counts["given"],
             filled=counts["predicted"],
-            scored=model.fit_.assessment.delivered.design.n_scored,
-            scored_at_random=len(model.held_out_.counted().rows),
-            classes=model.class_names(),
-            unlabeled_classes=[model.class_names()[c] for c in model.labels_.unlabeled_classes],
+            scored=evidence.n_scored,
+            scored_at_random=int(evidence.sample.is_counted.sum()),
+            skipped=int(evidence.sample.is_skipped.sum()),
+            classes=names,
+            unlabeled_classes=[names[code] for code in model.labels_.unlabeled_classes],
             columns=model.columns_,
             ignored={column.name: column.reason for column in ignored},
             encoders=model.fit_.prepared.encoder_names,
             accuracy=getattr(findings.scores, "accuracy", None),
             rmse=getattr(findings.scores, "rmse", None),
-            labels_only=findings.labels_only,
+            labels_only=analysis.labels_only,
             scores=findings.scores,
             unlabeled_helped=model.unlabeled_helped_,
             members=model.weights_,
@@ -129,31 +117,46 @@ class FillResult(Result):
             },
             added=list(added.values()),
             ask_column=added["ask"],
-            warnings=[*table.notices, *model.notices_, *findings.notices, *table.source.notices],
+            warnings=[*table.notices, *analysis.notices, *table.source.notices],
         )
 
-    def standing(self) -> list[str]:
+    @property
+    def wording(self) -> TaskWording:
+        return WORDING[self.task]
+
+    def beside_estimate(self) -> list[str]:
         """What to know beside the estimate, for someone who is still labeling and sees it."""
         if self.scores is None or self.warned("shift"):
             return self._worded([self._how_good()])
-        lines: list[Line] = [forecast(self.outlook)] if self.outlook else []
-        if isinstance(self.scores, NumberScores):
-            lines.append(other_errors(self.scores))
-        else:
-            rare = rarest_classes(self.scores) if self.warned("imbalance") else []
-            lines.append([*rare, blind_guess(self.scores)])
-        return self._worded(lines)
+        context = self.wording.context(self.scores, is_imbalanced=self.warned("imbalance"))
+        return self._worded([*self._forecast(), context, *self._about_skips()])
+
+    @property
+    def lacks_sample(self) -> bool:
+        """Whether it has labels that would do, were they drawn from all of the table."""
+        return self.warned("order") or self.warned("new_rows")
+
+    def bars(self, score: Interval) -> dict[str, Interval]:
+        """The score beside that of the labels alone, under their titles."""
+        assert self.labels_only is not None
+        return {_("This result"): score, _("Labels only"): self.labels_only}
+
+    def how_scored(self) -> str:
+        return str(Message("how_scored", n_scored=self.scored, n_random=self.scored_at_random))
 
     def headline(self) -> list[str]:
         """The answer, for a reader who has not seen the table."""
-        return self._worded([*self._the_answer(), self._what_was_done(), self._how_good()])
+        return self._worded(
+            [*self._the_answer(), self.wording.what_was_done(self), self._how_good()]
+        )
 
     def method_lines(self) -> list[str]:
         return self._worded([*self._what_backs_it(), *self._about_columns()])
 
     def next_steps(self) -> list[str]:
-        forecasts = [forecast(self.outlook)] if self.outlook else []
-        return self._worded([*self._toward_goal(), *self._costs(), *self._label_next(), *forecasts])
+        return self._worded(
+            [*self._toward_goal(), *self._costs(), *self._label_next(), *self._forecast()]
+        )
 
     def about_totals(self) -> list[str]:
         return self._worded([*self._the_answer(), *self._thin_groups(), *self._costs()])
@@ -174,7 +177,7 @@ class FillResult(Result):
             return []
         return [
             totals.group_table(
-                self.by, self.totals_by, self.rows_by, names, has_classes=bool(self.classes)
+                self.by, self.totals_by, self.rows_by, names, is_share=self.wording.is_percent
             )
             for names in totals.column_sets(self.totals)[: None if every_class else 1]
         ]
@@ -190,11 +193,10 @@ class FillResult(Result):
                 yield labels_needed(self.outlook, self.threshold.accuracy)
 
     def _verdict(self) -> Iterator[Line]:
-        yield self._what_was_done()
+        yield self.wording.what_was_done(self)
         yield self._how_good()
         yield from self._what_backs_it()
-        if self.outlook is not None:
-            yield forecast(self.outlook)
+        yield from self._forecast()
         yield from self._the_answer()
 
     def _figures(self) -> list[Table]:
@@ -222,15 +224,21 @@ class FillResult(Result):
 
     def _the_answer(self) -> Iterator[Line]:
         if self.totals is not None:
-            has_classes = bool(self.classes)
-            line = [
-                totals.headline(self.totals, self.label, self.n_counted, has_classes=has_classes)
-            ]
+            line = [self.wording.headline_total(self)]
             yield [*line, Message("totals_unsure")] if self.warned("shift") else line
+
+    def _forecast(self) -> Iterator[Line]:
+        if self.outlook is not None:
+            yield self.wording.forecast(self.outlook)
+
+    def _about_skips(self) -> Iterator[Line]:
+        if self.skipped:
+            yield Message("allows_for_skips", n=self.skipped)
 
     def _what_backs_it(self) -> Iterator[Line]:
         if self.scores is not None:
             yield self._what_it_rests_on()
+            yield from self._about_skips()
         if self.labeled:
             yield self._whether_blanks_helped()
 
@@ -267,6 +275,8 @@ class FillResult(Result):
         yield Message("source_words")
         if any(self.ask.values()):
             yield Message("ask_words")
+        if self.skipped:
+            yield Message("skipped_words")
         if self.review:
             yield Message("review_words")
         if self.warned("novel"):
@@ -284,48 +294,10 @@ class FillResult(Result):
         line += [Message("name_the_images", column=name) for name in by_reason.get(IMAGE_PATHS, [])]
         return [*line, Message("keep_a_column")] if IDENTIFIER in by_reason else line
 
-    def _what_was_done(self) -> Message:
-        label, labels = self.label, Message("n_labels", n=self.labeled)
-        classes = Message("n_classes", n=len(self.classes))
-        if not self.labeled:
-            return Message("filled_from_list", n=self.filled, label=label, classes=classes)
-        classes = Message("n_classes", n=len(self.classes) - len(self.unlabeled_classes))
-        if self.filled and self.classes:
-            return Message(
-                "filled_classes", n=self.filled, label=label, labels=labels, classes=classes
-            )
-        if self.filled:
-            return Message("filled_numbers", n=self.filled, label=label, labels=labels)
-        if self.classes:
-            return Message("no_blanks_classes", label=label, labels=labels, classes=classes)
-        return Message("no_blanks_numbers", label=label, labels=labels)
-
     def _how_good(self) -> Line:
         if self.warned("one_class") or self.warned("one_value"):
             return Message("placeholders")
-        if self.scores is None:
-            return Message("no_accuracy_yet") if self.classes else Message("no_error_yet")
-        if isinstance(self.scores, NumberScores):
-            return [self._error(amount_interval(self.scores.rmse)), other_errors(self.scores)]
-        lead = rarest_classes(self.scores) if self.warned("imbalance") else []
-        accuracy = self._accuracy(percent_interval(self.scores.accuracy))
-        if self.unlabeled_classes:
-            return [accuracy, Message("only_listed", names=self.unlabeled_classes)]
-        return [*lead, accuracy, blind_guess(self.scores)]
-
-    def _accuracy(self, score: Message) -> Message:
-        if self.warned("shift"):
-            return Message("accuracy_unknown", score=score)
-        if self.filled:
-            return Message("accuracy_on_filled", score=score)
-        return Message("accuracy_on_such", score=score)
-
-    def _error(self, score: Message) -> Message:
-        if self.warned("shift"):
-            return Message("error_unknown", score=score)
-        if self.filled:
-            return Message("error_on_filled", score=score)
-        return Message("error_on_such", score=score)
+        return self.wording.how_good(self)
 
     def _what_it_rests_on(self) -> Message:
         n_random, labels = self.scored_at_random, Message("n_labels", n=self.scored)
@@ -342,8 +314,7 @@ class FillResult(Result):
             return Message("no_help")
         if self.unlabeled_helped == "no":
             return Message("no_help_to_method", method=self.method)
-        alone = self.labels_only.estimate
-        score = f"{alone:.0%}" if self.classes else amount(alone)
+        score = self.wording.number(self.labels_only.estimate)
         if self.unlabeled_helped == "yes":
             return Message("helped", score=score)
         return Message("help_unclear", score=score)
@@ -366,23 +337,11 @@ class FillResult(Result):
         )
 
 
-def _masks(groups: pl.Series) -> dict[str, Array]:
-    names = sorted(groups.unique(), key=totals.natural_order)
-    return {name: (groups == name).to_numpy() for name in names}
-
-
 def _times(shares: Totals, n_rows: int) -> Totals:
     return {
         name: Interval(*(round(n_rows * end) for end in vars(share).values()))
         for name, share in shares.items()
     }
-
-
-def forecast(outlook: AccuracyOutlook | RmseOutlook) -> Message:
-    low, high = outlook.low, outlook.high
-    if isinstance(outlook, RmseOutlook):
-        return Message("error_forecast", rmse=outlook.rmse_with_100_more, low=low, high=high)
-    return Message("accuracy_forecast", accuracy=outlook.accuracy_with_100_more, low=low, high=high)
 
 
 def labels_needed(outlook: AccuracyOutlook, accuracy: float) -> Message:

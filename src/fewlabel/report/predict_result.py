@@ -7,7 +7,7 @@ from typing import Self
 
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
-from fewlabel.report.result import Line, Result, percent_interval
+from fewlabel.report.result import Line, Result
 from fewlabel.sheets.new_rows import NewRows
 
 
@@ -54,7 +54,9 @@ class PredictResult(Result):
         if self.review:
             yield Message("marked_for_review", n=self.review)
         if self.accuracy:
-            yield Message("accuracy_when_fitted", score=percent_interval(self.accuracy))
+            estimate, low, high = (f"{share:.0%}" for share in vars(self.accuracy).values())
+            score = Message("with_interval", estimate=estimate, low=low, high=high)
+            yield Message("accuracy_when_fitted", score=score)
 
     def _legend(self) -> Iterator[Line]:
         yield Message("source_words")

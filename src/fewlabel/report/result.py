@@ -4,23 +4,17 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from fewlabel.errors import Notice
-from fewlabel.messages import Message, Voice, amount, current_voice, sentences, speaking
+from fewlabel.messages import Message, Voice, current_voice, sentences, speaking
 from fewlabel.messages.voice import SOURCE_LANGUAGE
-from fewlabel.metrics import Interval
 from fewlabel.report.page import Table, render
 from fewlabel.sheets.destinations import Destination
 from fewlabel.tables.dataframe import DataFrameSource
 
-if TYPE_CHECKING:
-    from fewlabel.evaluation import ClassScores, NumberScores
-
 Line: TypeAlias = Message | list[Message]
 """One sentence, or a few that belong together."""
-
-_MOST_RARE_CLASSES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,45 +101,3 @@ class Result(ABC):
 def _plain(value: object) -> object:
     """JSON has no infinity and no NaN."""
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def percent_interval(score: Interval) -> Message:
-    estimate, low, high = (f"{share:.0%}" for share in (score.estimate, score.low, score.high))
-    return Message("with_interval", estimate=estimate, low=low, high=high)
-
-
-def amount_interval(score: Interval) -> Message:
-    estimate, low, high = map(amount, (score.estimate, score.low, score.high))
-    return Message("with_interval", estimate=estimate, low=low, high=high)
-
-
-def blind_guess(scores: "ClassScores") -> Message:
-    accuracy = scores.commonest_accuracy.estimate
-    return Message("blind_guess", name=scores.commonest_class, accuracy=accuracy)
-
-
-def other_errors(scores: "NumberScores") -> Message:
-    mae, r2, blind = scores.mae.estimate, scores.r2.estimate, scores.mean_rmse.estimate
-    return Message("other_errors", mae=mae, r2=r2, blind=blind)
-
-
-def rarest_classes(scores: "ClassScores") -> list[Message]:
-    """Recall and precision, which lead where accuracy would mislead."""
-    present = (score for score in scores.per_class if score.recall)
-    rarest = sorted(present, key=lambda score: score.support)[:_MOST_RARE_CLASSES]
-    found = []
-    for score in rarest:
-        recall = percent_with_range(score.recall)
-        if score.precision:
-            precision = percent_with_range(score.precision)
-            found.append(Message("rare_class", name=score.name, recall=recall, precision=precision))
-        else:
-            found.append(Message("rare_class_unseen", name=score.name, recall=recall))
-    return found
-
-
-def percent_with_range(score: Interval | None, sign: str = "") -> Message | str:
-    if score is None:
-        return "-"
-    estimate, low, high = (f"{x:{sign}.0%}" for x in (score.estimate, score.low, score.high))
-    return Message("with_range", estimate=estimate, low=low, high=high)

@@ -8,14 +8,14 @@ from sklearn.decomposition import PCA
 
 from fewlabel.core import Array
 from fewlabel.core.rows import sample_rows
-from fewlabel.evaluation import ClassPredictions, ClassScores, NumberScores
+from fewlabel.evaluation import ClassPredictions
 from fewlabel.evaluation.traits import Traits
 from fewlabel.graph import GraphSmoother
 from fewlabel.messages import Message, _, amount, member_title, sentences
 from fewlabel.metrics import Interval, proportion_interval
+from fewlabel.metrics.scores import ClassScores, NumberScores
 from fewlabel.report import plots
 from fewlabel.report.page import Chart, Section, Table
-from fewlabel.report.result import percent_with_range
 
 _MAP_LABELS, _MAP_ROWS = 500, 3_000
 
@@ -73,7 +73,7 @@ def classes(scores: ClassScores) -> Section:
         [
             f"{place}. {score.name}" if len(names) > 20 else score.name,
             f"{score.support:,}",
-            *(str(percent_with_range(s)) for s in (score.recall, score.precision)),
+            *(str(_percent_with_range(s)) for s in (score.recall, score.precision)),
             *(
                 "-" if s is None else f"{s:.2f}"
                 for s in (score.f1, score.roc_auc, score.average_precision)
@@ -100,7 +100,7 @@ def classes(scores: ClassScores) -> Section:
     side = float(np.clip(2.4 + 0.25 * len(names), 3.2, 5.5))
     return Section(
         _("Class by class"),
-        str(Message("about_recall", accuracy=percent_with_range(scores.balanced_accuracy))),
+        str(Message("about_recall", accuracy=_percent_with_range(scores.balanced_accuracy))),
         [
             Chart(
                 lambda ax: plots.plot_confusion(scores.confusion, names, ax=ax),
@@ -139,17 +139,15 @@ def errors(truth: Array, predicted: Array, scores: NumberScores, margin: float =
     tables = [Table([_("Score"), _("Estimate"), _("Range")], rows)]
     if np.isfinite(margin):
         text = sentences([text, Message("about_band", margin=margin)])
-        inside, thirds = (
-            np.abs(truth - predicted) <= margin,
-            np.array_split(np.argsort(predicted), 3),
-        )
+        inside = np.abs(truth - predicted) <= margin
+        thirds = np.array_split(np.argsort(predicted), 3)
         parts = zip(
             [_("All"), _("Low third"), _("Middle third"), _("High third")],
             [slice(None), *thirds],
             strict=True,
         )
         coverage = [
-            [name, str(percent_with_range(proportion_interval(inside[part])))]
+            [name, str(_percent_with_range(proportion_interval(inside[part])))]
             for name, part in parts
         ]
         tables.append(Table([_("Predictions"), _("Interval coverage")], coverage))
@@ -237,6 +235,7 @@ def cell_words() -> Section:
         "recheck": _("A label that looks wrong"),
         "chosen": _("Labeled without being asked"),
         "accepted": _("Labeled without being asked, just as we had guessed"),
+        "skipped": _("Asked at random, and passed over"),
         "yes": _("Needs review, or is unlike every labeled class, as its column says"),
     }
     return Section(
@@ -244,3 +243,10 @@ def cell_words() -> Section:
         _("They are the same in every language, so that programs can read them."),
         tables=[Table([_("Word"), _("Meaning")], [list(pair) for pair in meanings.items()])],
     )
+
+
+def _percent_with_range(score: Interval | None) -> Message | str:
+    if score is None:
+        return "-"
+    estimate, low, high = (f"{x:.0%}" for x in (score.estimate, score.low, score.high))
+    return Message("with_range", estimate=estimate, low=low, high=high)

@@ -1,13 +1,10 @@
 """The totals in words and in tables."""
 
-import re
-
-from fewlabel.evaluation.totals import Totals
+from fewlabel.analysis.totals import Totals
 from fewlabel.messages import Message, _, amount
 from fewlabel.metrics import Interval
 from fewlabel.report.page import Table
 
-MEAN = "mean"
 _MOST_COLUMNS = 4
 
 
@@ -20,8 +17,15 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if 0.095 <= share <= 0.99 or share in (0, 1) else f"{share:.1%}"
 
 
-def in_range(total: Interval, *, is_share: bool) -> Message:
+def in_range(total: Interval, *, is_share: bool) -> Message | str:
     estimate, low, high = map(percent if is_share else amount, vars(total).values())
+    return _with_any_range(estimate, low, high, total)
+
+
+def _with_any_range(estimate: str, low: str, high: str, total: Interval) -> Message | str:
+    """A total of rows that are all labeled is a count, and has no interval."""
+    if total.low == total.high:
+        return estimate
     return Message("with_range", estimate=estimate, low=low, high=high)
 
 
@@ -29,27 +33,18 @@ def largest_first(totals: Totals) -> list[str]:
     return sorted(totals, key=lambda name: -totals[name].estimate)
 
 
-def headline(totals: Totals, label: str, n_rows: int, *, has_classes: bool) -> Message:
-    """Of two classes, people ask about the rarer one."""
-    if not has_classes:
-        mean = in_range(totals[MEAN], is_share=False)
-        return Message("total_mean", label=label, n=n_rows, mean=mean)
-    name = largest_first(totals)[-1 if len(totals) == 2 else 0]
-    share = in_range(totals[name], is_share=True)
-    if len(totals) == 2:
-        return Message("total_share", share=share, n=n_rows, name=name)
-    return Message("total_largest", share=share, n=n_rows, name=name)
-
-
 def class_table(totals: Totals, n_rows: int, most: int | None = None) -> Table:
     rows = []
     for name in largest_first(totals)[:most]:
         estimate, low, high = (f"{n_rows * share:,.0f}" for share in vars(totals[name]).values())
-        count = Message("with_range", estimate=estimate, low=low, high=high)
+        count = _with_any_range(estimate, low, high, totals[name])
         rows.append([name, str(in_range(totals[name], is_share=True)), str(count)])
     if most is not None and len(totals) > most:
         rows.append(["...", "", ""])
-    return Table([_("Class"), _("Share (95% interval)"), _("Rows")], rows)
+    are_counts = all(total.low == total.high for total in totals.values())
+    return Table(
+        [_("Class"), _("Share") if are_counts else _("Share (95% interval)"), _("Rows")], rows
+    )
 
 
 def column_sets(totals: Totals) -> list[list[str]]:
@@ -64,24 +59,16 @@ def group_table(
     rows_by: dict[str, int],
     names: list[str],
     *,
-    has_classes: bool,
+    is_share: bool,
 ) -> Table:
     """A row for each group that can be told, with a column for each of ``names``."""
     rows = []
     for group, totals in totals_by.items():
         if totals is not None:
-            figures = (str(in_range(totals[name], is_share=has_classes)) for name in names)
+            figures = (str(in_range(totals[name], is_share=is_share)) for name in names)
             rows.append([group_title(group), f"{rows_by[group]:,}", *figures])
-    return Table([by, _("Rows"), *(names if has_classes else [_("Mean (95% interval)")])], rows)
+    return Table([by, _("Rows"), *(names if is_share else [_("Mean (95% interval)")])], rows)
 
 
 def group_title(group: str) -> str:
     return group or _("(empty)")
-
-
-def natural_order(name: str) -> tuple[bool, list[object]]:
-    """So that -2 comes before 0.5, "room 9" before "room 10", and the empty group last."""
-    if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", name):
-        return False, ["", float(name)]
-    parts = re.split(r"([0-9]{1,18})", name.casefold())
-    return not name, [int(part) if at % 2 else part for at, part in enumerate(parts)]

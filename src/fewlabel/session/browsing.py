@@ -45,12 +45,14 @@ class Browser:
     def __init__(self, labeling: Labeling) -> None:
         self._sheet = labeling.sheet
         with labeling.lock:
-            history, standing = labeling.history, labeling.standing
+            history, snapshot = labeling.history, labeling.snapshot
             self._known, labels = history.known, history.labels
-        predictions, n_rows = standing.predictions, len(self._sheet)
+            labeling.draw_random()
+            drawn = list(labeling.drawn)
+        predictions, n_rows = snapshot.predictions, len(self._sheet)
         guesses = predictions.guesses if predictions else np.full(n_rows, None)
         is_guessed = ~self._known
-        is_guessed[standing.questions.random] = False  # a guess would sway those answers
+        is_guessed[drawn] = False  # a guess would sway those answers
         self._filled = np.where(is_guessed, guesses, labels)
         self._confidence = np.full(n_rows, np.nan)
         if predictions and predictions.confidence is not None:

@@ -3,6 +3,7 @@
 import math
 import threading
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,20 +11,24 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fewlabel.auto.class_list import ClassList, ListedClass, read_class_list
 from fewlabel.core import Array
 from fewlabel.core.blanks import read_numbers
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.features.frame import valid_text
+from fewlabel.labels.class_list import ClassList, ListedClass, read_class_list
+from fewlabel.labels.record import Source
 from fewlabel.messages import N_, Message
-from fewlabel.session.history import History, Kind, Step
-from fewlabel.session.origins import origins_after
+from fewlabel.querying.random_rows import shuffled_rows
+from fewlabel.session.history import History, HistoryStep, Kind
 from fewlabel.session.sheet import RowKeys, Sheet, as_labels
-from fewlabel.session.trainer import Request, Standing, Trainer
+from fewlabel.session.trainer import Request, Snapshot, Trainer
 from fewlabel.sheets.answer_file import AnswerFile, Settings
 from fewlabel.sheets.class_names import class_key
 from fewlabel.sheets.label_column import interpret
 from fewlabel.sheets.options import FillOptions
+
+QUEUED = 12
+"""The questions that the page holds in advance."""
 
 _LONGEST_CLASS = 200
 
@@ -36,25 +41,32 @@ class Labeling:
     revision : counts the changes to what a model depends on
     version : counts the changes to anything that a page shows
     stage : how far the work before the first model has come
+    drawn : the rows that were offered as random ones, whose guesses stay out of sight
     download_notices : why some answers were not in the last download
     """
 
     def __init__(self, sheet: Sheet, file: AnswerFile, settings: Settings) -> None:
         self.sheet, self._file, self.lock = sheet, file, threading.RLock()
-        has_answers = any(step.answers for step in file.steps(sheet.name, sheet.label))
+        steps = file.steps(sheet.name, sheet.label)
+        has_answers = any(step.answers for step in steps)
         self.settings = replace(
             settings,
             task=sheet.table.target.task,
             goal=sheet.options.min_accuracy or settings.goal,
             key_columns=settings.key_columns if has_answers else sheet.cells.columns,
         )
-        self.history = self.history_on(sheet)
+        cohorts = file.cohorts(sheet.name, sheet.label) if has_answers else []
+        self.history = History(sheet, RowKeys(sheet, self.settings.key_columns), steps, cohorts)
         self._save_settings()
+        if self.history.new_keys:
+            file.add_cohort(sheet.name, sheet.label, self.history.new_keys, is_first=not cohorts)
         self.download_notices: list[Notice] = []
         self.revision = self.version = 0
-        self.standing, self.stage = Standing(), ""
-        self.shuffled = np.random.default_rng(sheet.options.seed).permutation(len(sheet))
-        self._trainer = Trainer(sheet, self._take_standing, self._take_stage)
+        self.snapshot, self.stage = Snapshot(), ""
+        self.drawn: set[int] = set()
+        n_labels = int(sheet.table.sample.known.sum())
+        self._shuffled = shuffled_rows(len(sheet), sheet.options.seed, n_labels)
+        self._trainer = Trainer(sheet, self._take_snapshot, self._take_stage)
         self._changed()
 
     @property
@@ -85,7 +97,20 @@ class Labeling:
         """The stored steps, on the file as it is in ``sheet``."""
         with self.lock:
             steps = self._file.steps(self.sheet.name, self.sheet.label)
-        return History(sheet, RowKeys(sheet, self.settings.key_columns), steps)
+            cohorts = self._file.cohorts(self.sheet.name, self.sheet.label)
+        return History(sheet, RowKeys(sheet, self.settings.key_columns), steps, cohorts)
+
+    def draw_random(self) -> list[int]:
+        """The next open rows in the model's random order, which are on hand while it is busy."""
+        with self.lock:
+            is_open = ~self.history.known
+            is_open[list(self.history.skipped)] = False
+            rows: list[int] = []
+            for order in (self.snapshot.random_order, self._shuffled):
+                rows += order[is_open[order]][: QUEUED - len(rows)].tolist()
+                is_open[rows] = False
+            self.drawn.update(rows, self.snapshot.questions.random.tolist())
+            return rows
 
     def note_download(self, notices: list[Notice]) -> None:
         with self.lock:
@@ -110,10 +135,12 @@ class Labeling:
         with self.lock:
             nothing, origins = np.array([None]), np.array([asked_as], dtype=object)
             self._commit(
-                Step("skip", self.history.classes, self._checked([row]), nothing, origins, nothing)
+                HistoryStep(
+                    "skip", self.history.classes, self._checked([row]), nothing, origins, nothing
+                )
             )
 
-    def undo(self) -> Step | None:
+    def undo(self) -> HistoryStep | None:
         """Take back the last step, and give it."""
         with self.lock:
             if not self.history.steps:
@@ -207,28 +234,22 @@ class Labeling:
         elif typed is not None:
             label = _number(typed)
 
-        predictions = self.standing.predictions
+        predictions = self.snapshot.predictions
         shown = predictions.guesses[rows] if predictions else np.full(len(rows), None)
         guesses = np.where(history.known[rows], history.guesses[rows], shown)
-        origins = origins_after(
-            history.origins[rows],
-            history.labels[rows],
-            guesses,
-            label,
-            asked_as=asked_as,
-            in_bulk=kind == "bulk",
-        )
         labels = np.full(len(rows), label, dtype=object)
-        self._commit(Step(kind, classes, rows, labels, origins, guesses))
+        source = Source.BULK if kind == "bulk" else Source.PERSON
+        origins = history.origins_after(rows, labels, guesses, source, asked_as)
+        self._commit(HistoryStep(kind, classes, rows, labels, origins, guesses))
 
     def _relabel(self, name: str | None, new_name: str | None, classes: list[str]) -> None:
         history = self.history
         rows = np.flatnonzero(history.known & (history.labels == name))
         labels = np.full(len(rows), new_name, dtype=object)
         guesses = np.where(history.guesses[rows] == name, labels, history.guesses[rows])
-        self._commit(Step("classes", classes, rows, labels, history.origins[rows], guesses))
+        self._commit(HistoryStep("classes", classes, rows, labels, history.origins[rows], guesses))
 
-    def _commit(self, step: Step) -> None:
+    def _commit(self, step: HistoryStep) -> None:
         sheet, answers = self.sheet, self.history.stored(step)
         id = self._file.add_step(sheet.name, sheet.label, step.kind, step.classes, answers)
         self.history.add(replace(step, id=id))
@@ -237,25 +258,23 @@ class Labeling:
     def _changed(self) -> None:
         self.revision += 1
         self.version += 1
-        history, goal = self.history, self.settings.goal
-        request = Request(
-            self.revision, history.labels, history.origins, history.skipped, goal, self.class_list
+        self._trainer.request(
+            Request(self.revision, copy(self.history), self.settings.goal, self.class_list)
         )
-        self._trainer.request(request)
 
     def _take_stage(self, stage: str, share: float) -> None:
         text = f"{stage} {share:.0%}" if share else stage
         with self.lock:
-            if self.standing.revision < 0 and text != self.stage:
+            if self.snapshot.revision < 0 and text != self.stage:
                 self.stage = text
                 self.version += 1
 
-    def _take_standing(self, standing: Standing) -> None:
+    def _take_snapshot(self, snapshot: Snapshot) -> None:
         with self.lock:
             if self._trainer.is_stopped:
                 return
-            self.standing, self.stage = standing, ""
-            result = standing.predictions.result if standing.predictions else None
+            self.snapshot, self.stage = snapshot, ""
+            result = snapshot.predictions.result if snapshot.predictions else None
             n_labels = result.labeled if result else 0
             curve = [point for point in self.settings.curve if point[0] < n_labels]
             if result and (score := result.accuracy or result.rmse) and math.isfinite(score.high):

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.auto.class_list import unlisted_notice
 from fewlabel.errors import Notice
+from fewlabel.labels.class_list import unlisted_notice
+from fewlabel.labels.record import STRATEGIES
 from fewlabel.messages import Message
-from fewlabel.session.history import Step
-from fewlabel.session.labeling import Labeling
-from fewlabel.session.origins import ASKED
+from fewlabel.session.history import HistoryStep
+from fewlabel.session.labeling import QUEUED, Labeling
 from fewlabel.session.trainer import Predictions
 
-_QUEUED = 12
 _RECENT_STEPS = 10
 _USUAL_COLUMNS = 24
 _LONGEST_CELL, _LONGEST_EXCERPT = 20_000, 80
@@ -25,8 +24,8 @@ _MOST_CURVE_POINTS = 200
 def overview(labeling: Labeling, shown_row: int | None = None) -> dict[str, Any]:
     """``shown_row`` is the one that the page has in view, which another tab may have answered."""
     with labeling.lock:
-        sheet, history, standing = labeling.sheet, labeling.history, labeling.standing
-        known, result = history.known, standing.predictions and standing.predictions.result
+        sheet, history, snapshot = labeling.sheet, labeling.history, labeling.snapshot
+        known, result = history.known, snapshot.predictions and snapshot.predictions.result
         is_in_view = shown_row is not None and 0 <= shown_row < len(sheet)
         return {
             "file": sheet.path.name,
@@ -44,14 +43,14 @@ def overview(labeling: Labeling, shown_row: int | None = None) -> dict[str, Any]
             "answered_row": shown_row if is_in_view and known[shown_row] else None,
             "recent": [_step(labeling, step) for step in history.steps[: -_RECENT_STEPS - 1 : -1]],
             "can_leave": not any(step.rows.size for step in history.steps),
-            "is_updating": standing.revision < labeling.revision,
+            "is_updating": snapshot.revision < labeling.revision,
             "curve": _thinned(labeling.settings.curve),
             "goal": labeling.settings.goal,
-            "n_recheck": len(standing.predictions.expected) if standing.predictions else 0,
+            "n_recheck": len(snapshot.predictions.expected) if snapshot.predictions else 0,
             "has_estimate": bool(result and result.scores and not result.warned("shift")),
             "n_predicted": result.filled if result else 0,
             "n_accepted": result.filled - result.review if result and result.threshold else None,
-            "standing": result.standing() if result else [],
+            "standing": result.beside_estimate() if result else [],
             "toward_goal": result.toward_goal() if result else [],
             "totals": [asdict(table) for table in result.all_figures()] if result else [],
             "about_totals": result.about_totals() if result else [],
@@ -65,32 +64,36 @@ def question(labeling: Labeling, row: int, kind: str) -> dict[str, Any]:
 
 def _queue(labeling: Labeling) -> list[dict[str, Any]]:
     """The model's questions. Random rows follow, so that they never run out during an update."""
-    history, asked = labeling.history, labeling.standing.questions
+    history, asked = labeling.history, labeling.snapshot.questions
     is_open = ~history.known
     unskipped = is_open.copy()
     unskipped[list(history.skipped)] = False
-    kinds = {row: kind for kind in ASKED for row in asked.by_kind()[kind].tolist()}
+    kinds = {row: kind for kind in STRATEGIES for row in asked.by_kind()[kind].tolist()}
     queue = {row: kinds[row] for row in asked.rows.tolist() if unskipped[row]}
-    for row in labeling.shuffled[unskipped[labeling.shuffled]][:_QUEUED].tolist():
+    for row in labeling.draw_random():
         queue.setdefault(row, "random")
-    if not queue:  # only skipped rows are left, and they are no random sample
+    if not queue:  # only skipped rows are left
         skips = (step.rows for step in history.steps if step.kind == "skip")
         for row in (int(row) for rows in skips for row in rows if is_open[row]):
             queue.pop(row, None)
             queue[row] = "skipped"
-    return _questions(labeling, dict(list(queue.items())[:_QUEUED]))
+    return _questions(labeling, dict(list(queue.items())[:QUEUED]))
 
 
 def _questions(labeling: Labeling, kinds: dict[int, str]) -> list[dict[str, Any]]:
-    sheet, predictions = labeling.sheet, labeling.standing.predictions
+    sheet, predictions = labeling.sheet, labeling.snapshot.predictions
+
+    def is_shown(row: int, kind: str) -> bool:
+        """A guess would sway the answer to a random row, on which the estimate rests."""
+        return "random" not in (kind, labeling.history.origins[row])
+
     return [
         {
             "row": row,
             "number": int(sheet.table.row_numbers[row]),
             "kind": kind,
             "cells": [cell and cell[:_LONGEST_CELL] for cell in cells],
-            # A guess would sway the answer, on which the estimate rests.
-            **(_guess(predictions, row) if predictions and kind != "random" else {}),
+            **(_guess(predictions, row) if predictions and is_shown(row, kind) else {}),
         }
         for (row, kind), cells in zip(kinds.items(), sheet.texts(list(kinds)), strict=True)
     ]
@@ -112,7 +115,7 @@ def _guess(predictions: Predictions, row: int) -> dict[str, Any]:
 
 
 def _classes(labeling: Labeling) -> list[dict[str, Any]]:
-    history, predictions = labeling.history, labeling.standing.predictions
+    history, predictions = labeling.history, labeling.snapshot.predictions
     if not labeling.sheet.has_classes:
         return []
     known = history.known
@@ -130,7 +133,7 @@ def _shown_columns(labeling: Labeling) -> list[str]:
     return chosen or columns[:_USUAL_COLUMNS]
 
 
-def _step(labeling: Labeling, step: Step) -> dict[str, Any]:
+def _step(labeling: Labeling, step: HistoryStep) -> dict[str, Any]:
     """An answer comes with its row and its present label, so that it can be edited."""
     if step.kind == "classes":
         return {"id": step.id, "text": str(Message("step_classes"))}
@@ -149,8 +152,8 @@ def _step(labeling: Labeling, step: Step) -> dict[str, Any]:
 
 
 def _notes(labeling: Labeling) -> list[str]:
-    sheet, standing = labeling.sheet, labeling.standing
-    found = standing.predictions.result.warnings if standing.predictions else sheet.table.notices
+    sheet, snapshot = labeling.sheet, labeling.snapshot
+    found = snapshot.predictions.result.warnings if snapshot.predictions else sheet.table.notices
     notices = [
         *labeling.download_notices,
         *labeling.history.notices(),
@@ -159,8 +162,8 @@ def _notes(labeling: Labeling) -> list[str]:
     ]
     notices += _unlisted(labeling)
     texts = [notice.message for notice in notices if notice.code not in ("one_class", "one_value")]
-    if standing.failure is not None:
-        texts.insert(0, str(standing.failure))
+    if snapshot.failure is not None:
+        texts.insert(0, str(snapshot.failure))
     return list(dict.fromkeys(texts))
 
 

@@ -58,7 +58,7 @@ class Sheet:
             [n for n in frame.columns if n not in {self.label, *ours, *table.added.names}]
         ]
         self.labels = as_labels(table.y)
-        self.origins = table.origins.astype(object)
+        self.origins = table.picked
         guesses = earlier_guesses(frame, table.added).set(pl.Series(~table.sample.known), None)
         self.guesses = guesses.to_numpy().astype(object)
 
@@ -73,7 +73,7 @@ class Sheet:
 
     @property
     def has_classes(self) -> bool:
-        return self.table.target.task == "classification"
+        return self.table.target.has_classes
 
     def __len__(self) -> int:
         return len(self.cells)

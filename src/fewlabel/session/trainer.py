@@ -8,17 +8,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from fewlabel.active import ActiveLearner
-from fewlabel.auto import AutoEstimator, Progress, Questions
-from fewlabel.auto.class_list import ClassList
-from fewlabel.auto.model import NOVEL_FROM
+from fewlabel.analysis.analyze import Analysis, AnalysisOptions, PreparedTable, analyze
+from fewlabel.auto import AutoEstimator, Questions
 from fewlabel.core import Array
+from fewlabel.core.progress import Progress
 from fewlabel.errors import InputError
-from fewlabel.evaluation.findings import examine
 from fewlabel.explanation import Examples, Reasons
+from fewlabel.labels.class_list import ClassList
 from fewlabel.messages import Message, current_voice, speaking
 from fewlabel.model_file import SavedModel
 from fewlabel.report.fill_result import FillResult
+from fewlabel.session.history import History
 from fewlabel.session.sheet import Sheet, as_labels
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
 
@@ -30,9 +30,7 @@ class Request:
     """The labels at one ``revision``, the accuracy that is wanted, and the list of classes."""
 
     revision: int
-    labels: Array
-    origins: Array
-    skipped: set[int]
+    history: History
     goal: float | None
     listed: ClassList
 
@@ -55,11 +53,15 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """What was learned from the labels at one ``revision``, or the ``failure`` to."""
+class Snapshot:
+    """What was learned from the labels at one ``revision``, or the ``failure`` to.
+
+    ``random_order`` has the blank rows in the order in which to draw them.
+    """
 
     revision: int = -1
     questions: Questions = field(default_factory=Questions)
+    random_order: Array = field(default_factory=lambda: np.empty(0, dtype=int))
     predictions: Predictions | None = None
     failure: object = None
 
@@ -68,11 +70,11 @@ class Trainer:
     """Requests that arrive during an update are merged: only the last is worked on."""
 
     def __init__(
-        self, sheet: Sheet, deliver: Callable[[Standing], None], progress: Progress
+        self, sheet: Sheet, deliver: Callable[[Snapshot], None], progress: Progress
     ) -> None:
-        self._progress, self._groups = progress, sheet.table.groups(sheet.options)
+        self._progress = progress
         self._sheet, self._deliver, self._voice = sheet, deliver, current_voice()
-        self._learner: ActiveLearner | None = None
+        self._table: PreparedTable | None = None
         self._opening = np.empty(0, dtype=int)
         self._changed = threading.Condition()
         self._request: Request | None = None
@@ -93,14 +95,14 @@ class Trainer:
         while request := self._next_request():
             with speaking(self._voice):
                 try:
-                    standing = self._learn(request)
+                    snapshot = self._learn(request)
                 except InputError as error:
-                    standing = Standing(request.revision, failure=error)
+                    snapshot = Snapshot(request.revision, failure=error)
                 except Exception as error:  # the answers are safe, and labeling can go on
-                    standing = Standing(
+                    snapshot = Snapshot(
                         request.revision, failure=Message("update_failed", cause=error)
                     )
-                self._deliver(standing)
+                self._deliver(snapshot)
 
     def _next_request(self) -> Request | None:
         with self._changed:
@@ -108,52 +110,54 @@ class Trainer:
             request, self._request = self._request, None
             return None if self.is_stopped else request
 
-    def _learn(self, request: Request) -> Standing:
-        options, learner = self._sheet.options, self._learner or self._start()
-        is_known = request.labels != None  # noqa: E711
-        y = request.labels if self._sheet.has_classes else request.labels.astype(float)
-        learner.restore(y, request.origins, request.skipped)
+    def _learn(self, request: Request) -> Snapshot:
+        options, history, table = self._sheet.options, request.history, self._table or self._start()
+        learner, record, predictions = table.learner, history.record(), None
+        learner.follow(record)
         if self._sheet.has_classes:
             learner.list_classes(request.listed)
 
         # As with ``fill --start``, the representative rows are all asked before any others.
-        is_open = ~is_known[self._opening] & ~np.isin(self._opening, list(request.skipped))
-        if is_open.any() and is_known.sum() < _QUESTIONS:
-            questions = Questions(start=self._opening[is_open])
+        is_open = ~history.known[self._opening] & ~np.isin(self._opening, list(history.skipped))
+        opening = None
+        if is_open.any() and history.known.sum() < _QUESTIONS:
+            opening = Questions(start=self._opening[is_open])
+
+        if learner.can_update():
+            n_questions = 0 if opening else _QUESTIONS
+            wanted = AnalysisOptions(
+                options.balanced, request.goal, n_questions, options.ask_random
+            )
+            analysis = analyze(table, record, wanted)
+            questions = opening or analysis.questions
+            predictions = self._predictions(replace(analysis, questions=questions), history.known)
         else:
-            questions = learner.ask(_QUESTIONS, random_only=options.ask_random)
-        if not learner.can_update():
-            return Standing(request.revision, questions)
-        predictions = self._predictions(learner.update(), is_known, questions, request.goal)
-        return Standing(request.revision, questions, predictions)
+            questions = opening or learner.ask(_QUESTIONS, random_only=options.ask_random)
+        return Snapshot(request.revision, questions, learner.random_order(), predictions)
 
-    def _start(self) -> ActiveLearner:
+    def _start(self) -> PreparedTable:
         sheet = self._sheet
-        self._learner = sheet.table.learner(sheet.options, progress=self._progress)
-        if not (self._learner.can_update() or sheet.options.ask_random):
-            self._opening = self._learner.ask(_QUESTIONS).rows
-        return self._learner
+        self._table = sheet.table.prepare(sheet.options, progress=self._progress)
+        if not (self._table.learner.can_update() or sheet.options.ask_random):
+            self._opening = self._table.learner.ask(_QUESTIONS).rows
+        return self._table
 
-    def _predictions(
-        self, model: AutoEstimator, is_known: Array, questions: Questions, goal: float | None
-    ) -> Predictions:
+    def _predictions(self, analysis: Analysis, is_known: Array) -> Predictions:
         table, options = self._sheet.table, self._sheet.options
-        findings = examine(model, table.row_numbers, options.balanced, goal)
-        usage = table.usage(findings, options)
+        model, questions, usage = analysis.model, analysis.questions, table.usage(analysis, options)
         saved = SavedModel.of(model, replace(usage, label_type="text"))
-        as_named = cells_for(saved, False, int(model.fit_.labels.is_random.sum()))
+        as_named = cells_for(saved, False, analysis.n_random)
         cells = as_named.predicted(model.training_predictions_)
         is_readable = ~model.unreadable_
         is_predicted = ~is_known & is_readable
         counts = Counter(given=int(is_known.sum()), predicted=int(is_predicted.sum()))
         if usage.marks_review:
             counts["yes"] = cells["review"].filter(is_predicted).count()
-        result = FillResult.of(table, model, findings, questions, {"ask": ""}, counts, self._groups)
-        result = replace(result, method=options.method)
+        result = FillResult.of(table, analysis, options, {"ask": ""}, counts)
         guesses = as_labels(cells["filled"].set(pl.Series(~is_readable), None).to_numpy())
         asked = np.r_[questions.start, questions.uncertain]
         reasons = self._reasons(model, asked, as_named) if model.labels_.varies else {}
-        is_novel = model.novelty_ >= NOVEL_FROM
+        is_novel = model.model_.is_novel(model.novelty_)
 
         held_out, expected = model.held_out_, {}
         if (is_suspect := model.task.contradicted(held_out)).any():
@@ -161,7 +165,7 @@ class Trainer:
             expected = dict(
                 zip(held_out.rows[is_suspect].tolist(), as_labels(suggested), strict=True)
             )
-        if not self._sheet.has_classes:
+        if "confidence" not in cells:
             return Predictions(guesses, None, None, is_novel, reasons, expected, result)
         confidence = np.where(is_readable, cells["confidence"].to_numpy(), np.nan)
         probabilities = model.training_predictions_

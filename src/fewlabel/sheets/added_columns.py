@@ -10,16 +10,19 @@ import polars as pl
 from fewlabel.core import Array
 from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import parse_numbers
+from fewlabel.labels.record import STRATEGIES
+from fewlabel.labels.resolution import PICKED_WORDS
 
 _WORDS = {
     "source": {"given", "predicted"},
-    "ask": {"uncertain", "random", "recheck", "start"},
-    "picked": {"uncertain", "random", "start", "chosen", "accepted"},
+    "ask": {*STRATEGIES, "recheck"},
+    "picked": set(PICKED_WORDS),
     "review": {"yes"},
     "novel": {"yes"},
 }
 _MOSTLY = 0.8
-_NUMBERS = ("confidence", "low", "high")
+_MOST_COHORTS = 10_000
+_NUMBERS = ("confidence", "low", "high", "cohort", "worth")
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
@@ -71,6 +74,10 @@ class AddedColumns:
         if (first := by_kind.get("filled") or by_kind.get("source")) is None:
             if "picked" in by_kind and named("guess"):
                 by_kind["guess"] = named("guess")[-1]
+            for name in named("cohort") if "ask" in by_kind else ():
+                is_appended = frame.get_column_index(name) > frame.get_column_index(by_kind["ask"])
+                if is_appended and _fits(frame[name], "cohort"):
+                    by_kind["cohort"] = name
             return cls(label, by_kind)
         appended = frame.columns[frame.get_column_index(first) :]
         predicted = cls(label, by_kind).keywords(frame, "source").eq_missing("predicted")
@@ -123,6 +130,11 @@ class AddedColumns:
             return "classification"
         return "regression" if {"low", "high"} & self.by_kind.keys() else None
 
+    def on_record(self, frame: pl.DataFrame) -> Array:
+        """The rows that were asked, or whose origin is recorded."""
+        is_asked = self.keywords(frame, "ask").is_in(list(STRATEGIES)).fill_null(False)
+        return (is_asked | self.keywords(frame, "picked").is_not_null()).to_numpy()
+
     @property
     def hold_numbers(self) -> bool:
         """Whether the predictions are numbers, as far as the columns that are left can tell."""
@@ -174,4 +186,6 @@ def _fits(cells: pl.Series, kind: str) -> bool:
     numbers = as_numbers(given)
     if kind in ("low", "high"):
         return bool(np.isfinite(numbers).all())
+    if kind == "cohort":
+        return bool(np.isin(numbers, range(1, _MOST_COHORTS)).all())
     return bool(((numbers >= 0) & (numbers <= 1)).all())

@@ -15,11 +15,9 @@ from fewlabel.errors import InputError, Notice
 from fewlabel.messages import Message
 from fewlabel.tables.files import create_like, write_errors
 
-FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"fewl")
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
 CREATE TABLE label_columns (
     id INTEGER PRIMARY KEY, sheet TEXT NOT NULL, label TEXT NOT NULL, settings TEXT NOT NULL
 );
@@ -33,6 +31,13 @@ CREATE TABLE answers (
 );
 CREATE INDEX answers_by_step ON answers (step);
 """
+_MIGRATIONS = (
+    _SCHEMA,
+    "CREATE TABLE cohorts (label_column INTEGER NOT NULL, row_keys TEXT NOT NULL);",
+)
+"""What makes each format out of the one before, and the first out of nothing."""
+FORMAT = len(_MIGRATIONS)
+_COLUMN_ID = "SELECT id FROM label_columns WHERE sheet = ? AND label = ?"
 
 
 class StoredAnswer(NamedTuple):
@@ -171,6 +176,20 @@ class AnswerFile:
         assert id is not None
         return id
 
+    def cohorts(self, sheet: str, label: str) -> list[list[str]]:
+        """The keys of the rows that the input had at first, and of each batch that it gained."""
+        query = f"SELECT row_keys FROM cohorts WHERE label_column = ({_COLUMN_ID}) ORDER BY rowid"
+        with self._errors():
+            return [keys.split() for (keys,) in self._connection.execute(query, (sheet, label))]
+
+    def add_cohort(self, sheet: str, label: str, row_keys: list[str], *, is_first: bool) -> None:
+        with self._committing() as connection:
+            if is_first:
+                delete = f"DELETE FROM cohorts WHERE label_column = ({_COLUMN_ID})"
+                connection.execute(delete, (sheet, label))
+            insert = f"INSERT INTO cohorts VALUES (({_COLUMN_ID}), ?)"
+            connection.execute(insert, (sheet, label, " ".join(row_keys)))
+
     def undo(self, step: int) -> None:
         with self._committing() as connection:
             connection.execute("UPDATE steps SET is_undone = 1 WHERE id = ?", (step,))
@@ -182,13 +201,15 @@ class AnswerFile:
             )
             (version,) = self._connection.execute("PRAGMA user_version").fetchone()
             (application,) = self._connection.execute("PRAGMA application_id").fetchone()
-            if not self._connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                self._connection.executescript(f"BEGIN; {_SCHEMA} COMMIT")
-            elif application != _APPLICATION_ID:
+            is_new = not self._connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+            if not is_new and (application != _APPLICATION_ID or version < 1):
                 raise InputError(Message("damaged_answers", file=self.path.name))
-            elif version > FORMAT:
+            if version > FORMAT:
                 file = self.path.name
                 raise InputError(Message("newer_format", file=file, version=version, latest=FORMAT))
+            if missing := "".join(_MIGRATIONS[0 if is_new else version :]):
+                script = f"BEGIN; {missing} PRAGMA user_version = {FORMAT}; COMMIT"
+                self._connection.executescript(script)
 
     @contextmanager
     def _committing(self) -> Iterator[sqlite3.Connection]:

@@ -1,6 +1,5 @@
 """Labels that were given on the page, laid over the file that they are about."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,8 @@ from fewlabel.sheets.guesses import in_one_type
 class Answers:
     """The rows at some sorted ``positions``, and their cells. A null label is a withdrawn one.
 
-    The file may lack the column ``label``, which is then added.
+    The file may lack the column ``label``, which is then added. ``skipped`` are the places of the
+    random rows that were passed over, and ``cohorts`` has that of every place in the file.
     """
 
     label: str
@@ -23,17 +23,13 @@ class Answers:
     labels: pl.Series
     origins: pl.Series
     guesses: pl.Series
+    skipped: Array
+    cohorts: Array | None
 
     @classmethod
     def none(cls, label: str) -> "Answers":
-        nothing = pl.Series(dtype=pl.String)
-        return cls(label, np.empty(0, dtype=int), nothing, nothing, nothing)
-
-    def over_batches(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        start = 0
-        for batch in batches:
-            yield self.over(batch, start)
-            start += len(batch)
+        nothing, nowhere = pl.Series(dtype=pl.String), np.empty(0, dtype=int)
+        return cls(label, nowhere, nothing, nothing, nothing, nowhere, None)
 
     def over(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
         """The batch, which begins at row ``start``, with these labels."""

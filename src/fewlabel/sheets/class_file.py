@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from fewlabel.auto.class_list import COLUMNS, ClassList, column_meant, read_class_list
 from fewlabel.errors import InputError
 from fewlabel.features.frame import as_key, as_text
+from fewlabel.labels.class_list import COLUMNS, ClassList, column_meant, read_class_list
 from fewlabel.messages import Message
 from fewlabel.sheets.class_names import class_key
 from fewlabel.tables import open_table

@@ -19,8 +19,8 @@ from fewlabel.tables import (
     check_writable,
     in_written_format,
     is_table_name,
-    ledger,
     split_name,
+    written_outputs,
 )
 from fewlabel.tables.dataframe import DataFrameSource
 from fewlabel.tables.files import Stamp, drafting, stamp_of, write_errors
@@ -52,7 +52,7 @@ class Destination:
                 yield draft
             finally:  # a changed input is the cause of whatever else went wrong
                 self.source.check_unchanged()
-            ledger.remember(draft)
+            written_outputs.remember(draft)
             if stamp_of(self.path) != self.stamp:
                 raise InputError(Message("output_changed", path=self.path))
 
@@ -163,5 +163,5 @@ def _protect(path: Path, source: Source, labels: Iterable[str], rule: BlankRule)
         raise InputError(Message("output_not_ours", path=path)) from error
     if n_lost:
         raise InputError(Message("output_has_labels", path=path, n=n_lost, file=source.path.name))
-    if not ledger.is_as_written(path):
+    if not written_outputs.is_as_written(path):
         raise InputError(Message("output_not_ours", path=path))

@@ -4,11 +4,11 @@ import re
 
 import polars as pl
 
-from fewlabel.auto.prepared import Preparation, Prepared
 from fewlabel.errors import InputError
 from fewlabel.features.columns import levels_of
 from fewlabel.features.frame import as_key
 from fewlabel.messages import Message
+from fewlabel.preparation.prepared import Preparation, Prepared
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.options import ColumnOptions
 from fewlabel.tables import Source

@@ -9,23 +9,25 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import polars as pl
 
-from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
 from fewlabel.core import Array
 from fewlabel.explanation import Reasons
+from fewlabel.labels.resolution import resolve
+from fewlabel.model.steps import NOVELTY, Model
 from fewlabel.model_file import SavedModel
-from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.added_columns import AddedColumns, as_numbers, free_name
 from fewlabel.sheets.answers import Answers
-from fewlabel.sheets.asides import has_cells
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import earlier_guesses, with_corrections
 from fewlabel.sheets.new_rows import NewRows
-from fewlabel.sheets.origins import find_origins
+from fewlabel.sheets.non_data_rows import has_cells
 from fewlabel.sheets.prediction_cells import PredictionCells, cells_for
+from fewlabel.sheets.sample import Sample
+from fewlabel.sheets.stored_record import Cohorts, read_record
 from fewlabel.sheets.writing import Output, decimal_mark
 from fewlabel.tables import Edits
 
 if TYPE_CHECKING:
-    from fewlabel.auto import AutoEstimator, Questions
+    from fewlabel.analysis.analyze import Analysis
     from fewlabel.sheets.labeled_table import LabeledTable
 
 _PROBABILITIES = ("confidence", "p_")
@@ -38,6 +40,7 @@ class FittedRows:
     Attributes
     ----------
     asks, origins : the word for each in the columns of questions and of picks, or None
+    worth : what a label is worth as a random one, or NaN where it is worth a whole one
     is_corrected : whether its label is a correction that has yet to be moved into place
     """
 
@@ -46,20 +49,22 @@ class FittedRows:
     novelty: Array = field(default_factory=lambda: np.empty(0))
     asks: Array = field(default_factory=lambda: np.empty(0, dtype=object))
     origins: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+    worth: Array = field(default_factory=lambda: np.empty(0))
     is_corrected: Array = field(default_factory=lambda: np.empty(0, dtype=bool))
 
     @classmethod
-    def of(cls, table: "LabeledTable", model: "AutoEstimator", questions: "Questions") -> Self:
-        sample = table.sample
+    def of(cls, table: "LabeledTable", analysis: "Analysis") -> Self:
+        sample, model = table.sample, analysis.model
         asks = np.full(len(sample.positions), None)
-        for kind, rows in questions.by_kind().items():
+        for kind, rows in analysis.questions.by_kind().items():
             asks[rows] = kind
         return cls(
             sample.positions,
             model.training_predictions_,
             model.novelty_,
             asks,
-            table.origins,
+            table.picked,
+            np.where(model.labels_.worth < 1, model.labels_.worth, np.nan),
             sample.is_corrected,
         )
 
@@ -73,7 +78,8 @@ class FittedRows:
         nothing = np.full(len(frame), None)
         predictions = model.predict(frame, n_jobs)
         is_corrected = np.zeros(len(frame), dtype=bool)
-        return cls(positions, predictions, np.zeros(len(frame)), nothing, nothing, is_corrected)
+        novelty, worth = np.zeros(len(frame)), np.full(len(frame), np.nan)
+        return cls(positions, predictions, novelty, nothing, nothing, worth, is_corrected)
 
     @property
     def corrected(self) -> Array:
@@ -98,7 +104,8 @@ class Filler:
     Attributes
     ----------
     label : the table's label column, if it has one
-    earlier : the columns that an earlier run added, which are replaced
+    cohorts : numbers the rows by when they were added, and has the columns of an earlier run,
+        which are replaced
     answers : the labels from the page, which go into the label column
     listed : the classes of the user's list, which a workbook offers too
     is_learning : whether the model was fitted on this table, and so asks about it
@@ -109,7 +116,7 @@ class Filler:
     cells: PredictionCells
     label: str | None
     rule: BlankRule
-    earlier: AddedColumns
+    cohorts: Cohorts
     names: dict[str, str]
     fitted_rows: FittedRows
     n_jobs: int
@@ -122,24 +129,34 @@ class Filler:
     def of(
         cls,
         saved: SavedModel,
+        sample: Sample,
         columns: Iterable[str],
         label: str | None,
-        earlier: AddedColumns,
+        cohorts: Cohorts,
         *,
         probabilities: bool,
         n_jobs: int,
-        n_random: int = 0,
+        n_random: float = 0,
         fitted_rows: FittedRows | None = None,
         reasons: Reasons | None = None,
     ) -> Self:
         cells, usage = cells_for(saved, probabilities, n_random), saved.usage
+        earlier, fitted_rows = cohorts.added, fitted_rows or FittedRows()
+        is_needed = {
+            "why": reasons is not None,
+            "cohort": np.ptp(cohorts(sample.frame, sample.positions)) > 0,
+            "worth": "worth" in earlier.by_kind or not np.isnan(fitted_rows.worth).all(),
+        }
         taken = [name for name in columns if name not in earlier.names]
         names: dict[str, str] = {}
-        for kind in [*cells.kinds, *(["why"] if reasons else [])]:
+        for kind in [*cells.kinds, *filter(is_needed.get, is_needed)]:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
         rule = BlankRule(usage.blank).beside(cells.classes)
-        fitted_rows = fitted_rows or FittedRows()
-        return cls(saved.model, cells, label, rule, earlier, names, fitted_rows, n_jobs, reasons)
+        return cls(saved.model, cells, label, rule, cohorts, names, fitted_rows, n_jobs, reasons)
+
+    @property
+    def earlier(self) -> AddedColumns:
+        return self.cohorts.added
 
     def write(self, output: Output, *decimal_marks: str | None) -> Counter[str]:
         """Write the whole table, and count the words in its source and review columns."""
@@ -163,8 +180,9 @@ class Filler:
         fitted = self.fitted_rows.within(start, start + len(batch))
         is_corrected = np.isin(np.arange(len(batch)), fitted.corrected)
         guesses = earlier_guesses(batch, self.earlier)
+        places = np.arange(start, start + len(batch))
+        cohorts = pl.Series(self.cohorts(batch, places)) if "cohort" in self.names else empty
         if self.answers is not None:
-            places = np.arange(start, start + len(batch))
             guesses = self.answers.instead_of(guesses, self.answers.guesses, places)
             batch = self.answers.over(batch, start)
         if "guess" not in self.earlier.by_kind:  # a correction has then replaced the guess
@@ -176,7 +194,8 @@ class Filler:
         given = self.cells.given(spellings)
         is_given = given.is_not_null().to_numpy()
         is_unreadable = self.model.unreadable(batch, self.n_jobs).rows
-        blanks = np.flatnonzero(has_cells(batch) & ~is_given & ~is_unreadable)
+        has_data = has_cells(batch)
+        blanks = np.flatnonzero(has_data & ~is_given & ~is_unreadable)
 
         predicted = self._predicted_cells(batch, blanks, fitted)
         added = {
@@ -189,10 +208,15 @@ class Filler:
         added["filled"] = given.fill_null(new_guess)
         added["source"] = empty.set(pl.Series(is_given), "given").scatter(blanks, "predicted")
         added["ask"] = fitted.words(fitted.asks, len(batch))
+        added["cohort"] = cohorts.set(pl.Series(~has_data), None)
         if self.is_learning:
-            added["picked"] = fitted.words(fitted.origins, len(batch))
+            picked, worth = fitted.words(fitted.origins, len(batch)), np.full(len(batch), np.nan)
+            worth[fitted.positions] = fitted.worth
         else:
-            added["picked"] = find_origins(batch, self.earlier, spellings, is_corrected)
+            record = read_record(batch, self.earlier, spellings, spellings.to_numpy(), is_corrected)
+            picked = pl.Series(resolve(record).words.tolist(), dtype=pl.String)
+            worth = as_numbers(self.earlier.texts(batch, "worth"))
+        added["picked"], added["worth"] = picked, pl.Series(worth, nan_to_null=True)
         return batch.drop(self.earlier.names).with_columns(
             added[kind].alias(name) for kind, name in self.names.items()
         )
@@ -217,5 +241,7 @@ class Filler:
             cells["why"] = self.reasons.lines(batch[rows], predictions, codes)
         if "novel" in self.names:
             novelty = on_rows(fitted.novelty, partial(self.model.measure, NOVELTY), ())
-            cells["novel"] = pl.Series([None, "yes"]).gather((novelty >= NOVEL_FROM).astype(int))
+            cells["novel"] = pl.Series([None, "yes"]).gather(
+                self.model.is_novel(novelty).astype(int)
+            )
         return cells

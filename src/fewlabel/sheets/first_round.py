@@ -8,6 +8,7 @@ import polars as pl
 
 from fewlabel.auto import Questions
 from fewlabel.sheets.added_columns import AddedColumns, free_name
+from fewlabel.sheets.non_data_rows import has_cells
 from fewlabel.sheets.writing import Output, SparseColumns
 from fewlabel.tables import Edits
 
@@ -17,11 +18,16 @@ class _Marker:
     label: str
     earlier: list[str]
     asks: SparseColumns
+    cohort_column: str | None
 
     def __call__(self, batch: pl.DataFrame, start: int) -> pl.DataFrame:
         if self.label not in batch.columns:
             batch = batch.with_columns(pl.lit(None, pl.String).alias(self.label))
-        return self.asks(batch.drop(self.earlier), start)
+        batch = self.asks(batch.drop(self.earlier), start)
+        if self.cohort_column is None:
+            return batch
+        cohorts = pl.when(pl.Series(has_cells(batch))).then(pl.lit(1, pl.Int64))
+        return batch.with_columns(cohorts.alias(self.cohort_column))
 
 
 def write_first_questions(
@@ -35,5 +41,7 @@ def write_first_questions(
     marks = pl.Series(free_name(f"{label}_ask", taken), words, dtype=pl.String)
     asks = SparseColumns(marks.to_frame(), output.sample.positions[rows])
     edits = Edits(replaced=earlier, label=label, choices=classes, questions=marks.name)
-    output.write(_Marker(label, earlier, asks), edits)
+    # Nothing else in this file would tell which rows a random draw was made from.
+    cohort_column = free_name(f"{label}_cohort", taken) if questions.random.size else None
+    output.write(_Marker(label, earlier, asks, cohort_column), edits)
     return marks.name

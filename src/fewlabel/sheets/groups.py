@@ -1,7 +1,10 @@
 """The groups that ``--by`` names: the values of a column, or the months of a date."""
 
+import re
+
 import polars as pl
 
+from fewlabel.core import Array
 from fewlabel.errors import InputError
 from fewlabel.features.columns import DateColumn, level_keys, levels_of
 from fewlabel.features.dates import day_first_evidence, parse_days
@@ -27,6 +30,19 @@ def group_names(cells: pl.Series, day_first: bool | None) -> pl.Series:
     if (n_groups := names.n_unique()) > most:
         raise InputError(Message("too_many_groups", column=cells.name, n=n_groups, most=most))
     return names
+
+
+def group_masks(names: pl.Series) -> dict[str, Array]:
+    """A mask of the rows of each group, in the order in which people would list them."""
+    return {name: (names == name).to_numpy() for name in sorted(names.unique(), key=_natural_order)}
+
+
+def _natural_order(name: str) -> tuple[bool, list[object]]:
+    """So that -2 comes before 0.5, "room 9" before "room 10", and the empty group last."""
+    if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", name):
+        return False, ["", float(name)]
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return not name, [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
 def _months(cells: pl.Series, day_first: bool | None) -> pl.Series:

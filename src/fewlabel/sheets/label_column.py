@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from fewlabel.auto import estimator_for
-from fewlabel.auto.task import TaskName
 from fewlabel.core import MAX_CLASSES, Array
 from fewlabel.errors import InputError, Notice
 from fewlabel.features.numbers import decimal_evidence, decimal_mark_of, parse_numbers
+from fewlabel.labels.record import BLANK
 from fewlabel.messages import Message
 from fewlabel.sheets.blank_rule import listed_labels
 from fewlabel.sheets.class_names import class_key
-from fewlabel.sheets.task_evidence import Features, task_of_numbers
+from fewlabel.sheets.task_evidence import Features, TaskName, task_of_numbers
 
 _SEPARATOR = re.compile(r"\s*(?:[;,|/+&\n；，、／]|\sand\s)\s*")
 
@@ -29,7 +30,7 @@ class Target:
         Each spelling, to the name of its class or to its number.
     """
 
-    task: TaskName
+    task: str
     meanings: dict[str, str] | dict[str, float]
     notices: list[Notice]
     decimal: str = "."
@@ -42,9 +43,17 @@ class Target:
     def classes(self) -> list[str]:
         return sorted({name for name in self.meanings.values() if isinstance(name, str)})
 
+    def values(self, spellings: pl.Series) -> Array:
+        """The same as a `LabelRecord` holds it, with None for every blank."""
+        return np.where(spellings.is_null().to_numpy(), BLANK, self.read(spellings))
+
+    @property
+    def has_classes(self) -> bool:
+        return estimator_for(self.task).task.has_classes
+
     def read(self, spellings: pl.Series) -> Array:
         """A target for an estimator, with None or NaN for its blanks."""
-        dtype = pl.Float64 if self.task == "regression" else pl.String
+        dtype = pl.String if self.has_classes else pl.Float64
         return spellings.replace_strict(self.meanings, default=None, return_dtype=dtype).to_numpy()
 
 
@@ -134,5 +143,5 @@ def _refuse_several_labels(name: str, groups: dict[str, list[str]]) -> None:
 def refuse_doubtful_minus_one(name: str, target: Target) -> None:
     """For a column with no blanks: -1 among several classes may be scikit-learn's blank."""
     keys = {class_key(str(meaning)) for meaning in target.meanings.values()}
-    if target.task == "classification" and "-1" in keys and keys != {"-1", "1"}:
+    if target.has_classes and "-1" in keys and keys != {"-1", "1"}:
         raise InputError(Message("minus_one_without_blanks", column=name))

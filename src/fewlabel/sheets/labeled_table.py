@@ -1,6 +1,6 @@
 """A file with a label column, read and ready to learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,33 +8,34 @@ import polars as pl
 from sklearn.base import BaseEstimator
 
 from fewlabel.active import ActiveLearner
-from fewlabel.auto import AutoEstimator
-from fewlabel.auto.class_list import ClassList
-from fewlabel.auto.freeze import has_plain_form
-from fewlabel.auto.preparer import most_blanks
+from fewlabel.analysis.analyze import Analysis, AnalysisOptions, PreparedTable, analyze
+from fewlabel.blend.freeze import has_plain_form
 from fewlabel.core import Array, Matrix
 from fewlabel.errors import InputError, Notice, unknown
-from fewlabel.evaluation.findings import Findings
 from fewlabel.evaluation.methods import is_all_text, make_method
 from fewlabel.features import TableEncoder
 from fewlabel.features.columns import group_codes
 from fewlabel.features.dates import day_first_evidence, parse_days
 from fewlabel.features.frame import clean_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
+from fewlabel.labels.class_list import ClassList
+from fewlabel.labels.record import BLANK, LabelRecord
+from fewlabel.labels.resolution import resolve
 from fewlabel.messages import N_, Message, _
 from fewlabel.model_file import Usage
+from fewlabel.preparation.preparer import most_blanks
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.class_file import read_classes, spelled_as_labels
 from fewlabel.sheets.class_names import class_key, label_type
 from fewlabel.sheets.features import features_of
-from fewlabel.sheets.groups import group_names
-from fewlabel.sheets.guesses import can_see_corrections, refuse_mass_change
+from fewlabel.sheets.groups import group_masks, group_names
+from fewlabel.sheets.guesses import can_see_corrections, earlier_guesses, refuse_mass_change
 from fewlabel.sheets.label_column import Target, interpret, refuse_doubtful_minus_one
 from fewlabel.sheets.options import FileOptions, FillOptions, LearningOptions
-from fewlabel.sheets.origins import find_origins
 from fewlabel.sheets.sample import Sample, Scanner
+from fewlabel.sheets.stored_record import Cohorts, read_record
 from fewlabel.tables import Source
 from fewlabel.tables.workers import Workers
 
@@ -71,7 +72,15 @@ def _as_numbers(frame: pl.DataFrame) -> Matrix | None:
 
 @dataclass(frozen=True)
 class LabeledTable:
-    """``learning`` holds the keywords that `ActiveLearner` and `compare` both take."""
+    """Every labeled row of a file, and a sample of the blank ones.
+
+    Attributes
+    ----------
+    X, y : the columns to learn from, and the labels
+    record : how those came about
+    picked : each row's word for ``COL_picked``, which follows from it
+    learning : the keywords that `ActiveLearner` and `compare` both take
+    """
 
     source: Source
     label: str
@@ -79,7 +88,9 @@ class LabeledTable:
     target: Target
     X: pl.DataFrame
     y: Array
-    origins: Array
+    record: LabelRecord
+    picked: Array
+    cohorts: Cohorts
     added: AddedColumns
     listed: ClassList
     learning: dict[str, Any]
@@ -136,10 +147,15 @@ class LabeledTable:
         frame, known = sample.frame, sample.known
         spellings = sample.rule.spellings(frame[label])
         X, y = frame[X.columns], target.read(spellings)
-        origins = _origins(sample, added, spellings.str.strip_chars(), answers)
+        cohorts = Cohorts.of(frame, added, answers.cohorts if answers else None)
+        record = _record(
+            sample, added, spellings.str.strip_chars(), target.values(spellings), answers
+        )
+        record = replace(record, cohorts=cohorts(frame, sample.positions))
+        picked = resolve(record).words
         learning: dict[str, Any] = {
             "task": target.task,
-            "picked": origins,
+            "picked": picked,
             "groups": group_codes(frame[group]) if group else None,
             "times": _times(frame[time], known, options) if time else None,
             "roles": roles,
@@ -155,9 +171,23 @@ class LabeledTable:
         if listed:
             learning["classes"] = listed
         notices += _notices(sample, source, label, added)
-        if n_accepted := int((origins == "accepted").sum()):
+        if n_accepted := int((picked == "accepted").sum()):
             notices.append(Notice("accepted", Message("accepted", n=n_accepted)))
-        return cls(source, label, sample, target, X, y, origins, added, listed, learning, notices)
+        return cls(
+            source,
+            label,
+            sample,
+            target,
+            X,
+            y,
+            record,
+            picked,
+            cohorts,
+            added,
+            listed,
+            learning,
+            notices,
+        )
 
     @property
     def row_numbers(self) -> Array:
@@ -170,36 +200,46 @@ class LabeledTable:
         listed = [str(one.name) for one in self.listed]
         return list(dict.fromkeys([*listed, *self.target.classes]))
 
-    def learner(self, options: FillOptions, **changes: Any) -> ActiveLearner:
-        """With the label-free work done. ``changes`` override some of ``learning``."""
+    def prepare(self, options: FillOptions, **changes: Any) -> PreparedTable:
+        """Do the label-free work. ``changes`` override some of ``learning``."""
         keywords = self.learning | changes
         if options.cost:
             keywords["class_weight"] = self.costs(options)
-        return ActiveLearner(
+        learner = ActiveLearner(
             self.X, self.y, estimator=self._method(options), n_jobs=options.jobs, **keywords
         )
+        n_sampled = max(int((~self.sample.known).sum()), 1)
+        groups = self.groups(options)
+        return PreparedTable(
+            learner,
+            self.row_numbers,
+            groups={} if groups is None else group_masks(groups),
+            blanks_per_row=self.sample.blanks.total() / n_sampled,
+        )
 
-    def learn(self, options: FillOptions) -> AutoEstimator:
-        """Fit the blend, or the method that the options name."""
+    def analyze(self, options: FillOptions) -> Analysis:
+        """Analyze the file's own record, with the blend or the method that the options name."""
         self.check_suits(options)
         for name in self.costs(options).keys() - set(self.class_names):
             raise unknown(N_("class"), name, self.class_names)
         if len(self.target.classes) == 1 and not self.listed and options.save is not None:
             raise InputError(Message("cannot_save_one_class"))
-        learner = self.learner(options)
+        table = self.prepare(options)
+        wanted = AnalysisOptions(
+            options.balanced, options.min_accuracy, options.ask, options.ask_random
+        )
         try:
-            model: AutoEstimator = learner.update()
+            return analyze(table, self.record, wanted)
         except (ValueError, TypeError) as error:
             if isinstance(error, InputError) or options.method == "auto":
                 raise
             raise InputError(
                 Message("method_cannot_fit", method=options.method, cause=error)
             ) from error
-        return model
 
-    def usage(self, findings: Findings, options: FillOptions) -> Usage:
+    def usage(self, analysis: Analysis, options: FillOptions) -> Usage:
         """How predictions go into this table, and into others like it."""
-        threshold = findings.threshold
+        threshold = analysis.findings.threshold
         return Usage(
             label=self.label,
             label_type=label_type(
@@ -211,7 +251,7 @@ class LabeledTable:
             balanced=options.balanced,
             marks_review=threshold is not None,
             accept_from=threshold.confidence if threshold else None,
-            digits=findings.decimals,
+            digits=analysis.model.decimals(),
         )
 
     def costs(self, options: FillOptions) -> dict[str, float]:
@@ -232,7 +272,7 @@ class LabeledTable:
         is_for_classes = (
             options.balanced or options.cost or options.min_accuracy or options.probabilities
         )
-        if is_for_classes and self.target.task == "regression":
+        if is_for_classes and not self.target.has_classes:
             raise InputError(Message("class_options_for_numbers", column=self.label))
         self.groups(options)
 
@@ -255,15 +295,23 @@ def _fold_columns(source: Source, label: str, options: LearningOptions) -> list[
     return columns
 
 
-def _origins(
-    sample: Sample, added: AddedColumns, labels: pl.Series, answers: Answers | None
-) -> Array:
+def _record(
+    sample: Sample, added: AddedColumns, labels: pl.Series, values: Array, answers: Answers | None
+) -> LabelRecord:
+    """Read the file's record, and lay any answers from the page over it."""
     if answers is None:
-        return find_origins(sample.frame, added, labels, sample.is_corrected).to_numpy()
-    in_file = labels.set(pl.Series(np.isin(sample.positions, answers.positions)), None)
-    origins = find_origins(sample.frame, added, in_file, sample.is_corrected)
-    origins = answers.instead_of(origins, answers.origins, sample.positions)
-    return origins.set(labels.is_null(), None).to_numpy()
+        return read_record(sample.frame, added, labels, values, sample.is_corrected)
+    places, is_answered = sample.positions, np.isin(sample.positions, answers.positions)
+    labels_in_file = labels.set(pl.Series(is_answered), None)
+    values_in_file = np.where(is_answered, BLANK, values)
+    in_file = read_record(sample.frame, added, labels_in_file, values_in_file, sample.is_corrected)
+
+    picked = pl.Series(resolve(in_file).words.tolist(), dtype=pl.String)
+    picked = answers.instead_of(picked, answers.origins, places)
+    picked = picked.set(pl.Series(np.isin(places, answers.skipped)), "skipped")
+    guesses = answers.instead_of(earlier_guesses(sample.frame, added), answers.guesses, places)
+    record = LabelRecord.of(values, picked, guesses.is_not_null().to_numpy())
+    return replace(record, worth=in_file.worth)
 
 
 def _times(cells: pl.Series, known: Array, options: LearningOptions) -> Array:

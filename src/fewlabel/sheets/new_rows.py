@@ -7,8 +7,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from fewlabel.auto.model import NOVEL_FROM, NOVELTY, Model
-from fewlabel.auto.remote_rows import with_remote_as_novel
 from fewlabel.errors import InputError, Notice
 from fewlabel.features import Encoding
 from fewlabel.features.columns import Column, ImageColumn, NumberColumn, VectorColumn
@@ -17,6 +15,8 @@ from fewlabel.features.numbers import decimal_evidence
 from fewlabel.features.profile import Profile
 from fewlabel.features.roles import stray_vectors
 from fewlabel.messages import Message, _
+from fewlabel.model.remote_rows import with_remote_as_novel
+from fewlabel.model.steps import NOVELTY, Model
 from fewlabel.model_file import SavedModel, Usage
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
@@ -92,7 +92,7 @@ def _on_these_rows(
         cells.filter(~unreadable.rows).sample(fraction=1, shuffle=True, seed=0).head(_JUDGED_ROWS)
     )
     model = with_remote_as_novel(model, cells, options.jobs)
-    share = float(np.mean(model.measure(NOVELTY, cells, options.jobs) >= NOVEL_FROM))
+    share = float(np.mean(model.is_novel(model.measure(NOVELTY, cells, options.jobs))))
     novel = (
         [Notice("novel", Message("novel_new_rows", percent=max(100 * share, 1)))] if share else []
     )

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from fewlabel.auto import Progress
-from fewlabel.auto.class_list import read_class_list
-from fewlabel.auto.decision import is_cost
-from fewlabel.auto.progress import no_progress
+from fewlabel.core.progress import Progress, no_progress
 from fewlabel.errors import InputError
 from fewlabel.features.frame import is_dataframe
 from fewlabel.features.numbers import check_decimal_mark
+from fewlabel.labels.class_list import read_class_list
 from fewlabel.messages import N_, Message
+from fewlabel.model.decision import is_cost
 from fewlabel.tables import ReadOptions, Source, open_table
 from fewlabel.tables.dataframe import DataFrameSource
 

@@ -3,14 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from fewlabel.auto.decision import decide
-from fewlabel.auto.model import NOVELTY
 from fewlabel.core import Array
 from fewlabel.features.numbers import parse_numbers
+from fewlabel.model.decision import decide
+from fewlabel.model.steps import NOVELTY
 from fewlabel.model_file import SavedModel, Usage
 from fewlabel.sheets.added_columns import as_numbers
 from fewlabel.sheets.class_names import class_key
@@ -25,6 +26,10 @@ class PredictionCells(ABC):
 
     usage: Usage
     classes: list[str]
+
+    @classmethod
+    @abstractmethod
+    def of(cls, saved: SavedModel, with_probabilities: bool, n_random: float) -> Self: ...
 
     @property
     @abstractmethod
@@ -72,6 +77,14 @@ class ClassCells(PredictionCells):
     named_share: float
     with_probabilities: bool
     marks_novel: bool
+
+    @classmethod
+    def of(cls, saved: SavedModel, with_probabilities: bool, n_random: float) -> Self:
+        classes = saved.class_names
+        # With one class, Laplace's rule of succession, since another may yet turn up.
+        named_share = (n_random + 1) / (n_random + 2) if len(classes) == 1 else 1.0
+        marks_novel = saved.model.has_step(NOVELTY)
+        return cls(saved.usage, classes, saved.costs, named_share, with_probabilities, marks_novel)
 
     @property
     def kinds(self) -> list[str]:
@@ -133,6 +146,10 @@ class NumberCells(PredictionCells):
 
     margin: float
 
+    @classmethod
+    def of(cls, saved: SavedModel, with_probabilities: bool, n_random: float) -> Self:
+        return cls(saved.usage, [], saved.fitted["margin"])
+
     @property
     def kinds(self) -> list[str]:
         return ["filled", "source", "low", "high", "ask", "picked", "guess"]
@@ -156,14 +173,12 @@ class NumberCells(PredictionCells):
         }
 
 
-def cells_for(saved: SavedModel, with_probabilities: bool, n_random: int = 0) -> PredictionCells:
+def cells_for(saved: SavedModel, with_probabilities: bool, n_random: float = 0) -> PredictionCells:
     """How the predictions of a model with so many random labels are written."""
-    classes = saved.class_names
-    if not classes:
-        return NumberCells(saved.usage, [], saved.fitted["margin"])
-    # With one class, Laplace's rule of succession, since another may yet turn up.
-    named_share = (n_random + 1) / (n_random + 2) if len(classes) == 1 else 1.0
-    marks_novel = saved.model.has_step(NOVELTY)
-    return ClassCells(
-        saved.usage, classes, saved.costs, named_share, with_probabilities, marks_novel
-    )
+    return _BY_TASK[saved.task].of(saved, with_probabilities, n_random)
+
+
+_BY_TASK: dict[str, type[PredictionCells]] = {
+    "classification": ClassCells,
+    "regression": NumberCells,
+}

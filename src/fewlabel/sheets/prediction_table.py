@@ -1,17 +1,23 @@
 """A table with labels beside predictions that any program made."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import polars as pl
 
+from fewlabel.auto import estimator_for
 from fewlabel.core import MAX_CLASSES, Array
 from fewlabel.errors import InputError, Notice
 from fewlabel.evaluation import ClassPredictions
 from fewlabel.features.frame import as_text
 from fewlabel.features.numbers import decimal_mark_of, parse_numbers
+from fewlabel.inference.evidence import Evidence
+from fewlabel.labels.label_set import LabelSet
+from fewlabel.labels.record import Origin
+from fewlabel.labels.resolution import resolve
+from fewlabel.labels.sampling import FEWEST_TO_ESTIMATE
 from fewlabel.messages import Message
 from fewlabel.sheets.added_columns import AddedColumns
 from fewlabel.sheets.blank_rule import BlankRule
@@ -20,11 +26,13 @@ from fewlabel.sheets.labeled_table import read_target
 from fewlabel.sheets.options import EvaluateOptions
 from fewlabel.sheets.probability_columns import ProbabilityColumns, read_probabilities
 from fewlabel.sheets.sample import Sample, Scanner
+from fewlabel.sheets.scored_sample import scoring_design
+from fewlabel.sheets.stored_record import Cohorts, read_record
 from fewlabel.tables import Source
 
 _NO_PREDICTION = BlankRule(["?"])
 _MANY_HITS = 0.5
-_MOST_PICKED = 0.2  # of the scored rows, before the score is called too gloomy
+_SAMPLED_BLANKS = 2_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,8 @@ class PredictionTable:
     frame, truth : those rows, and their class names or numbers
     guesses : the predicted labels as they are spelled, if a column holds them
     probability_names : the columns of probabilities
+    design : what those rows stand for, where they are not simply a sample; they come first in it
+    is_sample : False where too few of them were drawn at random to score anything
     """
 
     task: str
@@ -47,6 +57,8 @@ class PredictionTable:
     probability_names: list[str]
     options: EvaluateOptions
     notices: list[Notice]
+    design: Evidence | None = None
+    is_sample: bool = True
 
     @classmethod
     def read(cls, source: Source, label: str, options: EvaluateOptions) -> Self:
@@ -54,7 +66,9 @@ class PredictionTable:
         names = [source.find(name) for name in options.probability]
         if not (guess or names) or label in (guess, *names):
             raise InputError(Message("name_predictions"))
-        sample = Scanner(label, BlankRule(options.blank), 0, options.seed).scan(source)
+        scanner = Scanner(label, BlankRule(options.blank), _SAMPLED_BLANKS, options.seed)
+        with_blanks = scanner.scan(source)
+        sample = with_blanks.labeled()
         ours = _our_columns(sample.frame, {guess, *names}) or AddedColumns(label, {})
         task = options.task or ours.task or _implied_task(sample.frame, label, guess, names)
         clues = sample.frame[[guess]] if guess else None
@@ -68,9 +82,42 @@ class PredictionTable:
         frame = sample.frame.filter(is_scored)
         guesses = _NO_PREDICTION.spellings(frame[guess]) if guess else None
         truth = target.read(sample.rule.spellings(frame[label]))
-        return cls(
+        table = cls(
             target.task, label, sample, frame, truth, guesses, names, options, notices + skipped
         )
+        return table._with_design(with_blanks, is_scored, guess)
+
+    @property
+    def weights(self) -> Array | None:
+        """How many rows each one of ``frame`` stands for, if not the same."""
+        return None if self.design is None else self.design.sample.weights[: len(self.truth)]
+
+    def in_design(self, values: Array) -> Array:
+        """Values of the rows of ``frame``, and then zeros for the blank rows of the ``design``."""
+        assert self.design is not None
+        return np.pad(values, (0, len(self.design.truth) - len(values)))
+
+    def _with_design(self, sample: Sample, is_scored: Array, guess: str | None) -> Self:
+        """Read the label column's record, and weigh the scored rows if any were asked."""
+        frame, added = sample.frame, AddedColumns.find(sample.frame, self.label)
+        spellings = sample.rule.spellings(frame[self.label]).str.strip_chars()
+        record = read_record(frame, added, spellings, spellings.to_numpy(), sample.is_corrected)
+        found = resolve(replace(record, cohorts=Cohorts.of(frame, added)(frame, sample.positions)))
+        values = np.where(sample.known, 0, np.nan)
+        labels = LabelSet.of(estimator_for(self.task).task, np.empty(0), values, found)
+
+        scored = np.flatnonzero(sample.known)[is_scored]
+        blanks = np.flatnonzero(~sample.known & _has_prediction(frame, guess))
+        labels = labels.take(np.r_[scored, blanks])
+        is_plain = np.isin(labels.origins, [Origin.GIVEN, Origin.UNLABELED]).all()
+        if not blanks.size or (is_plain and not (labels.worth < 1).any()):
+            return self
+        n_blanks = sample.blanks.total() * len(blanks) / np.count_nonzero(~sample.known)
+        design = scoring_design(labels, n_blanks)
+        if design is not None:
+            return replace(self, design=design)
+        notice = Notice("not_random", Message("scored_on_picked", fewest=FEWEST_TO_ESTIMATE))
+        return replace(self, is_sample=False, notices=[*self.notices, notice])
 
     def numbers(self) -> Array:
         """The predictions, for a numeric target."""
@@ -91,7 +138,9 @@ class PredictionTable:
         truth = self._codes(self.truth, classes)
         predicted = None if self.guesses is None else self._codes(self.guesses, classes)
         if not self.probability_names:
-            return ClassPredictions(classes, truth, np.asarray(predicted)), None
+            return ClassPredictions(
+                classes, truth, np.asarray(predicted), weights=self.weights
+            ), None
         values = read_probabilities(self.frame, self.probability_names)
         columns = ProbabilityColumns.find(
             self.probability_names, values, classes, predicted, self.options.positive
@@ -99,7 +148,8 @@ class PredictionTable:
         matrix = columns.matrix(values)
         if predicted is None:
             predicted = matrix.argmax(axis=1)
-        return columns.attach(ClassPredictions(classes, truth, predicted), matrix), columns
+        predictions = ClassPredictions(classes, truth, predicted, weights=self.weights)
+        return columns.attach(predictions, matrix), columns
 
     def _key(self, spelling: str) -> str:
         return spelling if self.options.exact_labels else class_key(spelling)
@@ -154,14 +204,18 @@ def _our_columns(frame: pl.DataFrame, names: set[str | None]) -> AddedColumns | 
     return next(matches, None)
 
 
+def _has_prediction(frame: pl.DataFrame, guess: str | None) -> Array:
+    if guess is None:
+        return np.ones(len(frame), dtype=bool)
+    return _NO_PREDICTION.spellings(frame[guess]).is_not_null().to_numpy()
+
+
 def _rows_to_score(
     frame: pl.DataFrame, guess: str | None, probability_names: list[str], ours: AddedColumns
 ) -> tuple[Array, list[Notice]]:
     """Which labeled rows have a real prediction, and what to say of the others."""
     is_given = ours.keywords(frame, "source").eq_missing("given").to_numpy()
-    is_scored = ~is_given
-    if guess:
-        is_scored &= _NO_PREDICTION.spellings(frame[guess]).is_not_null().to_numpy()
+    is_scored = ~is_given & _has_prediction(frame, guess)
     if probability_names:
         is_scored &= ~np.isnan(read_probabilities(frame, probability_names)).any(axis=1)
     if is_scored.sum() < 2 and is_given.any():
@@ -174,7 +228,4 @@ def _rows_to_score(
         notices.append(Notice("given_rows", Message("given_rows", n=n_given)))
     if n_bare := int((~is_scored & ~is_given).sum()):
         notices.append(Notice("no_prediction", Message("no_prediction", n=n_bare)))
-    is_picked = ours.keywords(frame, "ask").eq_missing("uncertain").to_numpy()
-    if is_picked[is_scored].mean() > _MOST_PICKED:
-        notices.append(Notice("shift", Message("scored_on_picked")))
     return is_scored, notices

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import stats
 from sklearn.linear_model import RidgeCV
 
-from fewlabel.auto.task import TaskName
 from fewlabel.core import Array, Matrix
 
+TaskName: TypeAlias = Literal["classification", "regression"]
 Features: TypeAlias = Callable[[Array], Matrix | None]
 """From some positions among the labels to those rows as numbers, if any column is usable."""
 

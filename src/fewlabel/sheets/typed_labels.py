@@ -25,11 +25,11 @@ def count_lost_labels(path: Path, source: Source, labels: Iterable[str], rule: B
 
 
 def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
-    theirs = Scanner(label, rule, most=0, seed=0, takes_corrections=True).scan(old)
+    theirs = Scanner(label, rule, most=0, seed=0, takes_corrections=True).scan(old).labeled()
     namesake = next((name for name in new.headers if folded(name) == folded(label)), None)
     if namesake is None or theirs.frame.is_empty():
         return len(theirs.frame) + len(theirs.edited)
-    ours = Scanner(namesake, rule, most=0, seed=0, takes_corrections=True).scan(new)
+    ours = Scanner(namesake, rule, most=0, seed=0, takes_corrections=True).scan(new).labeled()
     added = AddedColumns.find(theirs.frame, label)
     skipped = {
         label,
@@ -38,10 +38,8 @@ def _count_lost(old: Source, new: Source, label: str, rule: BlankRule) -> int:
     shared = [name for name in old.headers if name in new.headers and name not in skipped]
     kept, typed = _labels(ours, namesake, shared), _labels(theirs, label, shared)
     # A row is known by its cells or, if neither file was sorted, by its place.
-    places, still_labeled = (
-        {(place, cells) for place, cells, _ in kept},
-        {cells for _, cells, _ in kept},
-    )
+    places = {(place, cells) for place, cells, _ in kept}
+    still_labeled = {cells for _, cells, _ in kept}
     in_order = all((place, cells) in places for place, cells, _ in typed if cells in still_labeled)
     here = {(cells, value) for _, cells, value in kept}
     here |= {(place, value) for place, _, value in kept if in_order}

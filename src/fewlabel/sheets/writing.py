@@ -9,13 +9,13 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from fewlabel.auto import Progress
 from fewlabel.core import Array
+from fewlabel.core.progress import Progress
 from fewlabel.features import Encoding
 from fewlabel.features.columns import NumberColumn
 from fewlabel.messages import _
-from fewlabel.sheets.asides import emptied, is_among
 from fewlabel.sheets.destinations import Destination
+from fewlabel.sheets.non_data_rows import emptied, is_among
 from fewlabel.sheets.sample import Part, Sample, opened, parts_of
 from fewlabel.tables import Edits, Source, check_fits, write_table
 from fewlabel.tables.dataframe import DataFrameSource
@@ -50,7 +50,7 @@ class Output:
     def write(self, annotate: Annotate, edits: Edits, counted: Sequence[str] = ()) -> Counter[str]:
         """Write the table, and count the keywords in its ``counted`` columns."""
         is_remote = self.workers.client is not None
-        edits = replace(edits, asides=frozenset(self.sample.asides.tolist()))
+        edits = replace(edits, non_data_rows=frozenset(self.sample.non_data_rows.tolist()))
         job = _Job(annotate, edits, counted, None if is_remote else self._advance)
         if isinstance(self.source, DataFrameSource):
             counts = Counter[str]()
@@ -135,13 +135,13 @@ def _annotated_batches(
 
 def _annotated(batch: pl.DataFrame, start: int, job: _Job) -> pl.DataFrame:
     """The batch with our columns. Rows that are not data get none, and keep their cells."""
-    is_aside = is_among(np.array(list(job.edits.asides)), start, len(batch))
-    written = job.annotate(emptied(batch, is_aside), start)
-    if not is_aside.any():
+    is_non_data = is_among(np.array(list(job.edits.non_data_rows)), start, len(batch))
+    written = job.annotate(emptied(batch, is_non_data), start)
+    if not is_non_data.any():
         return written
     return written.with_columns(
         cells.cast(written[cells.name].dtype, strict=False).zip_with(
-            pl.Series(is_aside), written[cells.name]
+            pl.Series(is_non_data), written[cells.name]
         )
         for cells in batch
         if cells.name in written.columns and cells.name not in job.counted

@@ -116,11 +116,9 @@ class TransductiveSVC(SemiSupervisedClassifier):
         features = self._features(X)
         if known.all() or not self.unlabeled_weight:
             plain = LinearSVC(dual=False, tol=1e-10).fit(features[known], codes, costs)
-            self.coef_, self.intercept_, self.n_iter_ = (
-                plain.coef_,
-                plain.intercept_,
-                max(plain.n_iter_, 1),
-            )
+            self.coef_ = plain.coef_
+            self.intercept_ = plain.intercept_
+            self.n_iter_ = max(plain.n_iter_, 1)
         else:
             self._anneal(features[known], features[~known], labels, weights, costs)
         self._set_transduction(labels, _probabilities(features @ self.coef_.T + self.intercept_))

@@ -15,7 +15,7 @@ class Edits:
     label : the column that people type into
     corrected : the rows whose cell in ``label`` is written anew
     replaces_formulas : whether such a cell may have held a formula
-    asides : the rows that are not data, and stay as they are
+    non_data_rows : the rows that are not data, and stay as they are
     choices : the classes that a workbook offers in ``label``
     questions : the column whose filled cells mark the rows that a workbook highlights
     percentages : the columns that a workbook shows as percentages
@@ -26,7 +26,7 @@ class Edits:
     label: str | None = None
     corrected: frozenset[int] = frozenset()
     replaces_formulas: bool = False
-    asides: frozenset[int] = frozenset()
+    non_data_rows: frozenset[int] = frozenset()
     choices: Sequence[object] = ()
     questions: str | None = None
     percentages: Collection[str] = ()

@@ -117,7 +117,7 @@ def _objects(batches: Iterable[pl.DataFrame], source: Source, edits: Edits) -> I
             added = {key: values[position] for key, values in columns.items()}
             if originals is None:
                 yield _dumped(added)
-            elif not originals[row] or row in edits.asides:
+            elif not originals[row] or row in edits.non_data_rows:
                 yield originals[row]
             elif edits.label is not None and row in edits.corrected:
                 label = keys[edits.label]

@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from typing import Any
 
 from fewlabel.errors import InputError, Notice
-from fewlabel.evaluation.findings import examine
 from fewlabel.explanation import Examples, Reasons
 from fewlabel.messages import Message, _
 from fewlabel.model_file import SavedModel, save
@@ -64,35 +63,29 @@ def fill_source(
     with connect(options.scheduler) as workers:
         table = LabeledTable.read(source, label, options, workers, answers)
         output = Output(out, table.sample, options.progress, workers)
-        model = table.learn(options)
-
-        options.progress(_("Checking the result"), 0)
-        findings = examine(model, table.row_numbers, options.balanced, options.min_accuracy)
-        questions = model.ask(options.ask, random_only=options.ask_random)
-        usage = table.usage(findings, options)
+        analysis = table.analyze(options)
+        model, usage = analysis.model, table.usage(analysis, options)
         reasons = None
         if options.why:
             examples = Examples.of(model, table.row_numbers)
             reasons = Reasons.of(model.model_, table.X, examples, options.jobs)
         filler = Filler.of(
             SavedModel.of(model, usage),
+            table.sample,
             source.headers,
             label,
-            table.added,
+            table.cohorts,
             probabilities=options.probabilities,
             n_jobs=workers.threads(options.jobs),
-            n_random=int(model.fit_.labels.is_random.sum()),
-            fitted_rows=FittedRows.of(table, model, questions),
+            n_random=analysis.n_random,
+            fitted_rows=FittedRows.of(table, analysis),
             reasons=reasons,
         )
         listed = [str(one.name) for one in table.listed]
         filler = replace(filler, answers=answers, listed=listed, is_learning=True)
         counts = filler.write(output, options.decimal, usage.decimal)
 
-    result = FillResult.of(
-        table, model, findings, questions, filler.names, counts, table.groups(options)
-    )
-    result = replace(result, method=options.method).written_to(out)
+    result = FillResult.of(table, analysis, options, filler.names, counts).written_to(out)
     if options.save is not None:
         save(model, options.save, usage, made_from=source.files)
         result = replace(result, model=str(options.save))

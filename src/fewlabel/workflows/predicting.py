@@ -14,6 +14,7 @@ from fewlabel.sheets.destinations import table_destination
 from fewlabel.sheets.filler import Filler, FittedRows
 from fewlabel.sheets.new_rows import NewRows
 from fewlabel.sheets.options import Input, PathLike, PredictOptions
+from fewlabel.sheets.stored_record import Cohorts
 from fewlabel.sheets.writing import Output
 from fewlabel.tables.workers import connect
 from fewlabel.workflows.language import in_language
@@ -38,11 +39,13 @@ def predict(model: PathLike, file: Input, **options: Any) -> PredictResult:
         reasons = None
         if settings.why:  # with no examples, which would quote the training rows
             reasons = Reasons.of(table.saved.model, table.sample.frame, None, settings.jobs)
+        earlier = AddedColumns.find(table.sample.frame, table.label or usage.label)
         filler = Filler.of(
             table.saved,
+            table.sample,
             source.headers,
             table.label,
-            AddedColumns.find(table.sample.frame, table.label or usage.label),
+            Cohorts.of(table.sample.frame, earlier),
             probabilities=settings.probabilities,
             n_jobs=workers.threads(settings.jobs),
             fitted_rows=FittedRows.in_sequences(table, settings.jobs),

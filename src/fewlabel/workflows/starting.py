@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from fewlabel.auto.questions import opening_questions
+from fewlabel.auto.questions import opening_questions, random_questions
 from fewlabel.errors import InputError
 from fewlabel.messages import Message
+from fewlabel.querying.random_rows import shuffled_rows
 from fewlabel.report.start_result import StartResult
 from fewlabel.sheets.answer_file import waiting_answers
 from fewlabel.sheets.blank_rule import BlankRule
@@ -41,7 +42,11 @@ def start(file: Input, label: str = "label", **options: Any) -> StartResult:
         output = Output(out, sample, settings.progress, workers)
         group = source.find(settings.group) if settings.group else None
         prepared = prepare_features(sample.frame, source, settings, label, group)
-        questions = opening_questions(prepared, settings.ask, random_only=settings.ask_random)
+        if settings.ask_random:
+            order = shuffled_rows(len(prepared.rows), settings.seed, n_labels=0)
+            questions = random_questions(prepared, settings.ask, order)
+        else:
+            questions = opening_questions(prepared, settings.ask)
         ask_column = write_first_questions(output, label, questions, classes)
     row_notices = sample.notices(source.first_row) + waiting_answers(source.path, label)
     return StartResult(

@@ -120,7 +120,7 @@ class Patch:
                 cells = dict(zip(columns, row, strict=True))
                 if self._corrected_column is not None and place not in edits.corrected:
                     del cells[self._corrected_column]
-                if self._placement.is_on_new_sheet or place not in edits.asides:
+                if self._placement.is_on_new_sheet or place not in edits.non_data_rows:
                     yield self._header_row + 1 + place, cells
             start += len(frame)
 

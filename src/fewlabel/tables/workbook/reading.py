@@ -19,7 +19,7 @@ from fewlabel.tables.workbook.filters import DataTable
 from fewlabel.tables.workbook.package import Package
 from fewlabel.tables.workbook.sheet_choice import Glance, data_sheet, named_sheet
 from fewlabel.tables.workbook.survey import Hidden
-from fewlabel.tables.workbook.values import Book, Sheet
+from fewlabel.tables.workbook.values import Book, SheetValues
 
 WRITTEN, ONLY_READ = {".xlsx", ".xlsm"}, {".xls", ".xlsb", ".ods"}
 _LARGEST_EXACT = 2**53
@@ -132,7 +132,7 @@ class Workbook(Source):
             raise InputError(message) from error
 
 
-def _choose(book: Book, wanted: str | None, expect: Sequence[str]) -> tuple[str, Sheet]:
+def _choose(book: Book, wanted: str | None, expect: Sequence[str]) -> tuple[str, SheetValues]:
     load = cache(book.sheet)
 
     def glance_at(name: str) -> Glance:
@@ -147,7 +147,7 @@ def _choose(book: Book, wanted: str | None, expect: Sequence[str]) -> tuple[str,
     return name, load(name)
 
 
-def _head(sheet: Sheet) -> list[list[str]]:
+def _head(sheet: SheetValues) -> list[list[str]]:
     rows = ([_plain(value) for value in row] for row in sheet.grid)
     return first_rows(["" if value is None else str(value) for value in row] for row in rows)
 

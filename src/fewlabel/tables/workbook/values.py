@@ -23,7 +23,7 @@ _MAX_UNZIPPED, _MAX_CELLS = 2_000_000_000, 100_000_000
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetValues:
     """``grid`` starts at A1, and has None in empty cells. Only XML sheets have a ``survey``."""
 
     grid: list[list[Any]]
@@ -42,7 +42,7 @@ class Book:
         self.names = [sheet.name for sheet in sheets]
         self.visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str) -> SheetValues:
         calamine, survey, epoch = self._calamine, None, _EPOCH
         if self.format == "xlsx":
             package = Package(self.data)
@@ -65,7 +65,7 @@ class Book:
                 grid[row][column] = _shown(grid[row][column], code, epoch)
         for first, last in sheet.merged_cell_ranges if has_merges else ():
             _fill_down(grid, Area(*first, *last))
-        return Sheet(grid, survey)
+        return SheetValues(grid, survey)
 
     def hidden(self, name: str, survey: Survey | None) -> Hidden:
         if survey:

@@ -1,0 +1,1 @@
+"""One analysis of a table and its record, for `fill` and the page alike."""

@@ -1,0 +1,1 @@
+"""The members, their held-out scores, and their weights."""

@@ -1,0 +1,1 @@
+"""Estimates with intervals, from predictions and a sample of labels."""

@@ -1,0 +1,5 @@
+"""Kernel ridge regression and Gaussian processes that set their own hyperparameters."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The record of who labeled which row and how it was drawn, and what follows from it."""

@@ -1,0 +1,1 @@
+"""A fitted blend as plain arrays, which predicts without scikit-learn."""

@@ -1,0 +1,5 @@
+"""All that differs between predicting classes and predicting numbers, as one object for each."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
