@@ -16,6 +16,7 @@ from fewlabel.graph.distances import pairwise_distances
 from fewlabel.labels.class_shares import ClassShares
 from fewlabel.labels.label_set import LabelSet
 from fewlabel.labels.record import Origin
+from fewlabel.labels.sampling import FEWEST_TO_ESTIMATE
 from fewlabel.model.operations import Linear, Remoteness
 from fewlabel.model.steps import NOVELTY, NOVELTY_RULE, REMOTENESS, Step, batch_slices
 from fewlabel.preparation.prepared import Prepared
@@ -79,6 +80,9 @@ class _GapTest:
     def of(cls, points: Array, reference: Array, labels: LabelSet) -> Self:
         rows = np.random.default_rng(0).permutation(np.flatnonzero(labels.known))[:_MOST_LABELS]
         is_spread = labels.came_as(Origin.GIVEN, Origin.RANDOM, Origin.START)[rows]
+        n_spread = np.nan_to_num(labels.worth[rows], nan=1) @ is_spread
+        if n_spread < FEWEST_TO_ESTIMATE:  # with no sample yet, all that lies far is in doubt
+            n_spread = is_spread.sum()
         # With so many labels of each class, those of a large class lie further apart.
         codes, n_classes = labels.values[rows].astype(int), len(labels.classes)
         nearest = pairwise_distances(points[reference], points[rows]).argmin(axis=1)
@@ -86,7 +90,7 @@ class _GapTest:
         row_shares = np.bincount(codes[nearest], minlength=n_classes) / len(reference)
         thinning = np.minimum(label_shares / (row_shares + 1e-9), 1)
         thinning **= _THINNING_POWER * ClassShares.of(labels).quota_chance
-        rates = thinning[codes] * is_spread.sum() / len(reference)
+        rates = thinning[codes] * n_spread / len(reference)
         return cls(points[reference], points[rows], rates)
 
     def surprise(self, points: Array) -> Array:
