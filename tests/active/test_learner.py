@@ -47,7 +47,7 @@ def test_updates_give_what_one_fit_gives(digits, max_unlabeled):
 
     y = np.where(labels.known, digits.truth, -1)
     y[3] = 5
-    picked = [Origin(code).name.lower() for code in labels.origins]
+    picked = [Origin(code).name if code <= Origin.SKIPPED else None for code in labels.origins]
     fitted = fl.AutoClassifier(max_unlabeled=max_unlabeled).fit(digits.X, y, picked=picked)
     np.testing.assert_allclose(updated.label_distributions_, fitted.label_distributions_, atol=1e-9)
     assert updated.accuracy_ == fitted.accuracy_

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fewlabel.labels.record import Annotation, Draw, LabelRecord, Origin, Source
+from fewlabel.labels.record import Annotation, Annotator, Draw, LabelRecord, Origin
 from fewlabel.labels.resolution import resolve
 
 
@@ -18,18 +18,18 @@ def origins(record):
 @pytest.mark.parametrize(
     ("word", "label", "new_label", "source", "expected"),
     [
-        (None, None, "guess", Source.PERSON, "accepted"),
-        (None, None, "other", Source.PERSON, "corrected"),
-        ("random", None, "guess", Source.PERSON, "random"),
-        ("skipped", None, "other", Source.PERSON, "random"),
-        ("uncertain", None, "guess", Source.PERSON, "uncertain"),
-        ("random", "old", "guess", Source.PERSON, "random"),
-        ("random", "old", None, Source.PERSON, "skipped"),
-        ("accepted", "guess", "other", Source.PERSON, "corrected"),
-        (None, "old", "other", Source.PERSON, "given"),
-        ("random", "old", "guess", Source.BULK, "accepted"),
-        (None, "old", "other", Source.BULK, "corrected"),
-        ("random", "old", "old", Source.BULK, "random"),
+        (None, None, "guess", Annotator.PERSON, "accepted"),
+        (None, None, "other", Annotator.PERSON, "corrected"),
+        ("random", None, "guess", Annotator.PERSON, "random"),
+        ("skipped", None, "other", Annotator.PERSON, "random"),
+        ("uncertain", None, "guess", Annotator.PERSON, "uncertain"),
+        ("random", "old", "guess", Annotator.PERSON, "random"),
+        ("random", "old", None, Annotator.PERSON, "skipped"),
+        ("accepted", "guess", "other", Annotator.PERSON, "corrected"),
+        (None, "old", "other", Annotator.PERSON, "given"),
+        ("random", "old", "guess", Annotator.BULK, "accepted"),
+        (None, "old", "other", Annotator.BULK, "corrected"),
+        ("random", "old", "old", Annotator.BULK, "random"),
     ],
 )
 def test_the_origin_of_a_row_after_one_more_answer(word, label, new_label, source, expected):

@@ -76,6 +76,18 @@ def test_rows_that_were_passed_over_stay_on_record_and_may_be_hard():
     assert fill(labeled(result.table, by_ease[:50])).skipped == 0
 
 
+def test_sorting_by_the_label_does_not_hide_the_rows_that_were_passed_over():
+    table = draw(table_of(), 200)
+    answered = labeled(table, asked(table)[np.arange(200) % 5 > 0])
+    assert fill(answered.sort("y", nulls_last=True, maintain_order=True)).skipped == 40
+
+
+def test_the_forecast_allows_for_skipped_rows():
+    table = draw(table_of(), 200)
+    result = fill(labeled(table, asked(table)[np.arange(200) % 5 > 0]))
+    assert result.outlook.high - result.outlook.low > 0.2
+
+
 def test_rows_that_were_not_reached_yet_cost_nothing():
     table = draw(table_of(), 200)
     result = fill(labeled(table, asked(table)[:100]))
@@ -105,6 +117,11 @@ def test_the_first_rows_of_a_sorted_file_are_no_sample_until_random_ones_are_lab
     assert covers(result.totals["yes"], (result.table["truth"] == "yes").mean())
 
 
+def test_the_order_is_assessed_in_a_file_that_has_no_record_of_it():
+    filled = fill(labeled(table_of().sort("x0"), range(300)), ask=0).table
+    assert "order" in codes(fill(filled.drop("y_worth")))
+
+
 def test_the_first_rows_of_a_shuffled_file_are_a_sample():
     table, order = labeled(table_of(), range(150)), scattered(N)
     first, anywhere = fill(table), fill(table[order])
@@ -117,7 +134,8 @@ def test_appended_rows_get_no_figure_in_any_run_until_some_are_drawn():
     filled = fill(labeled(table_of(), scattered(150)), ask=0).table
     grown = pl.concat([filled, table_of(1, 500, gap=0)], how="diagonal")
     first = fill(grown, ask=0)
-    second = fill(first.table.sort("x3"), ask=40)
+    mistyped = first.table["y_cohort"].cast(pl.String).scatter(0, "20240105")
+    second = fill(first.table.with_columns(mistyped).sort("x3"), ask=40)
     for result in (first, second):
         assert (result.accuracy, result.totals, "new_rows" in codes(result)) == (None, None, True)
     result = fill(labeled(second.table, asked(second.table)))
@@ -142,6 +160,15 @@ def test_evaluate_weighs_the_labels_of_our_own_loop():
     is_right = table["rule"] == table["truth"]
     assert is_right.filter(table["y"].is_not_null()).mean() < is_right.mean() - 0.08
     assert covers(workflows.evaluate(table, "y", predicted="rule").scores.accuracy, is_right.mean())
+
+
+def test_evaluate_takes_a_test_set_that_the_user_drew_from_our_output():
+    table = fill(labeled(table_of(), scattered(100))).table
+    rows = scattered(300)[100:]
+    result = workflows.evaluate(labeled(table, rows), "y", predicted="y_filled")
+    is_right = (table["y_filled"] == table["truth"]).gather(rows)
+    assert result.scores.accuracy.estimate == pytest.approx(is_right.mean())
+    assert "own_sample" in codes(result)
 
 
 def test_our_own_questions_about_a_rare_class_raise_no_false_alarm():

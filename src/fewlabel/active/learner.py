@@ -18,7 +18,15 @@ from fewlabel.core.progress import Progress, no_progress
 from fewlabel.errors import InputError
 from fewlabel.labels.class_list import read_class_list
 from fewlabel.labels.label_set import LabelSet
-from fewlabel.labels.record import BLANK, STRATEGIES, Annotation, Draw, LabelRecord, Origin
+from fewlabel.labels.record import (
+    BLANK,
+    STRATEGIES,
+    Annotation,
+    Draw,
+    LabelRecord,
+    Origin,
+    has_value,
+)
 from fewlabel.labels.resolution import resolve
 from fewlabel.messages import Message
 from fewlabel.preparation.prepared import Prepared
@@ -152,7 +160,8 @@ class ActiveLearner:
         ``y`` has None or NaN for its blanks, and ``picked`` is as for `AutoClassifier.fit`.
         """
         values = self._without_markers(as_vector(y))
-        blanks = np.array([row for row in skipped if values[row] is None], dtype=int)
+        rows, _ = self._checked(list(skipped), None)
+        blanks = rows[~has_value(values[rows])]
         self.follow(LabelRecord.of(values, picked).append(Annotation(blanks, values[blanks])))
 
     def follow(self, record: LabelRecord) -> None:

@@ -14,7 +14,7 @@ from fewlabel.inference.threshold import Threshold
 from fewlabel.labels.record import LabelRecord
 from fewlabel.labels.sampling import drawn_worth
 from fewlabel.metrics import Interval
-from fewlabel.tasks import Findings, Request
+from fewlabel.tasks import Findings, FindingsRequest
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def analyze(table: PreparedTable, record: LabelRecord, options: AnalysisOptions)
 
     findings, labels_only = Findings(), None
     if has_estimate:
-        request = Request(
+        request = FindingsRequest(
             model.class_names(),
             shares,
             costs,

@@ -37,7 +37,7 @@ from fewlabel.labels.record import BLANK, LabelRecord
 from fewlabel.labels.resolution import resolve
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.metrics.intervals import CV_INFLATION
 from fewlabel.model.steps import NOVELTY, Model
 from fewlabel.preparation.prepared import Preparation, Table
 from fewlabel.preparation.preparer import Preparer
@@ -165,7 +165,7 @@ class AutoEstimator(BaseEstimator):  # type: ignore[misc]
         ]
         self.weights_ = fit.weights
         self.held_out_ = fit.assessment.held_out
-        self.inflation_ = CROSS_VALIDATED
+        self.inflation_ = CV_INFLATION
         self.unlabeled_helped_ = fit.assessment.unlabeled_helped
         self.rows_, self.coordinates_ = prepared.rows, fit.coordinates
         self.twins_ = prepared.duplicates.ids

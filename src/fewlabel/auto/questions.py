@@ -102,13 +102,14 @@ def next_questions(fit: Fit, n: int, order: Array, *, random_only: bool) -> Ques
     """
     prepared, labels, held_out = fit.prepared, fit.labels, fit.assessment.held_out
     recheck = np.unique(held_out.rows[labels.task.contradicted(held_out)])
-    if random_only or _needs_random_rows(fit):
+    share = 1.0 if random_only else _random_share(fit)
+    if share == 1:
         return replace(random_questions(prepared, n, order), recheck=recheck)
 
     _check_count(n)
     shortfall = _random_shortfall(labels)
     rounding = np.ceil if shortfall > 0 else np.round
-    random, others = np.split(order, [int(rounding(_RANDOM_SHARE * n))])
+    random, others = np.split(order, [int(rounding(share * n))])
     n_uncertain = n - len(random)
     uncertain = uncertain_rows(
         prepared,
@@ -123,14 +124,17 @@ def next_questions(fit: Fit, n: int, order: Array, *, random_only: bool) -> Ques
     )
 
 
-def _needs_random_rows(fit: Fit) -> bool:
+def _random_share(fit: Fit) -> float:
+    """The share of the next questions to draw at random."""
     sample, labels = fit.design.sample, fit.labels
     n_random = (labels.is_random & ~sample.is_ordered).sum()
-    if sample.is_ordered.any() and n_random < _RANDOM_AFTER_ORDER and not fit.novelty.any():
-        return True  # where some class seems to have no label, that comes first
     # Where the class list already tells the classes apart, an estimate is wanted first.
     lacks_estimate = fit.follows_class_list and n_random < FEWEST_TO_ESTIMATE
-    return lacks_estimate or not sample.covers(fit.is_blank)
+    if lacks_estimate or not sample.covers(fit.is_blank):
+        return 1.0
+    if sample.is_ordered.any() and n_random < _RANDOM_AFTER_ORDER:
+        return 0.5 if fit.novelty.any() else 1.0  # a class without a label is as urgent
+    return _RANDOM_SHARE
 
 
 def _random_shortfall(labels: LabelSet) -> float:

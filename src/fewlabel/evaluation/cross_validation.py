@@ -27,7 +27,7 @@ from fewlabel.evaluation.scoring import Scorer
 from fewlabel.folds import Fold, labeled_folds, tested_rows
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval, proportion_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.metrics.intervals import CV_INFLATION
 
 Params: TypeAlias = Mapping[str, Any] | None
 
@@ -75,7 +75,7 @@ def cross_validate(
         if (plain or key == "test_accuracy") and np.isfinite(scores[key]).all():
             # Folds that all score 100% do not vary, but they prove only so much.
             interval = proportion_interval(
-                np.full(n, np.average(scores[key], weights=sizes)), None, CROSS_VALIDATED
+                np.full(n, np.average(scores[key], weights=sizes)), None, CV_INFLATION
             )
         else:
             interval = _corrected_interval(scores[key], sizes.mean() / max(n - sizes.mean(), 1))

@@ -15,8 +15,8 @@ the correction is soft-thresholded: a limited translation estimator (Efron and M
 bias is bounded however wrong the assumption is about those labels.
 
 What no label can show is not estimated but bounded (Manski, 1989): skipped rows, rows that no draw
-could reach, and rows of unknown classes. The interval covers every value within those bounds
-(Imbens and Manski, 2004).
+could reach, rows of unknown classes, and what the user's own picks took out of the blanks. The
+interval covers every value within those bounds (Imbens and Manski, 2004).
 """
 
 from dataclasses import dataclass, replace
@@ -30,12 +30,12 @@ from scipy.special import betaincinv, ndtr, ndtri, stdtrit
 from fewlabel.core import Array
 from fewlabel.inference.evidence import Evidence
 from fewlabel.metrics import Interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED, effective_size
+from fewlabel.metrics.intervals import CV_INFLATION, effective_size
 
 # These three were tuned on `benchmarks.protocol.TUNING`; `benchmarks.estimates` has the coverage.
 ASKED_WORTH = 0.4
 _MOST_TRANSLATION = 2 / 3  # standard errors, by which the correction is drawn toward zero
-_CALIBRATED_INFLATION = 1.1  # in place of `CROSS_VALIDATED`
+_CALIBRATED_INFLATION = 1.1  # in place of `CV_INFLATION`
 
 _LEAST_ERRORS = 0.1  # no model is flawless: it is as if so much of one label had gone against it
 _FEWEST_FREE_CLUSTERS = 0.5
@@ -50,7 +50,7 @@ class Estimate:
     variance : its sampling variance
     n_labels : how many random labels the evidence is worth
     n_rows : how many rows it is the mean of
-    below, above : how far the rows that no label covers could move it down and up
+    below, above : bounds on its bias, from the rows that no label covers
     """
 
     mean: float
@@ -209,7 +209,7 @@ def _correction(
     variance = (model_variance + max(float(overdispersion), 0)) / n_labels
     correction = float(np.average(residuals, weights=weights)) * n_random / n_labels
     if not evidence.is_calibrated:
-        return correction, CROSS_VALIDATED * variance, n_labels
+        return correction, CV_INFLATION * variance, n_labels
     most = _MOST_TRANSLATION * np.sqrt(variance)
     translation = float(np.clip(correction, -most, most))
     return correction - translation, _CALIBRATED_INFLATION * variance, n_labels

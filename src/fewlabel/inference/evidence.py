@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel.core import Array
 from fewlabel.labels.sampling import AuditSample
-from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.metrics.intervals import CV_INFLATION
 
 FEWEST_BLANKS = 25
 """Chance rules the score of fewer blank rows, so it is estimated for rows like the labeled ones."""
@@ -60,7 +60,7 @@ class Evidence:
         weights = self.sample.weights[self.sample.is_counted]
         if_independent = weights.sum() ** 2 / (weights**2).sum()
         effective_size = self.sample.effective_size(self.sample.is_counted)
-        return float(CROSS_VALIDATED * if_independent / effective_size)
+        return float(CV_INFLATION * if_independent / effective_size)
 
     def take(self, rows: Array) -> Self:
         """The evidence on the rows under a mask, or at some positions."""

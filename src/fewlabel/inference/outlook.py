@@ -72,6 +72,7 @@ def accuracy_outlook(
     spread = _ACCURACY_SPREAD / np.sqrt(n_labels)
     angles = np.clip(np.arcsin(np.sqrt(error)) + np.array([spread, -spread]), 0, np.pi / 2)
     low, high = (np.cos(angles) ** 2).tolist()
+    low, high = max(low - now.below, 0), min(high + now.above, 1)
     return AccuracyOutlook(1 - error, low, high, needed, horizon)
 
 

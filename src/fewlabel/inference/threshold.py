@@ -33,7 +33,7 @@ class Threshold:
 
     @classmethod
     def unsupported(cls, accuracy: float) -> Self:
-        """For want of evidence: twice as many labels as a flawless run would have to be."""
+        """No threshold. It asks for twice the labels that would do if none showed a mistake."""
         return cls(accuracy, None, rounded_up(2 * log(LEVEL) / log(accuracy)))
 
 

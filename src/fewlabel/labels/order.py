@@ -12,7 +12,7 @@ from scipy.special import chdtrc, ndtr
 from fewlabel.core import Array
 from fewlabel.labels.class_shares import ClassShares
 from fewlabel.labels.label_set import LabelSet
-from fewlabel.labels.record import Origin
+from fewlabel.labels.record import Origin, are_sorted
 
 _SIGNIFICANT, _BEYOND_DOUBT = 0.01, 1e-6  # p-values
 _FEWEST_EFFECTIVE = 25  # with fewer labels, the interval of a share can be over 40 points wide
@@ -50,7 +50,11 @@ def _lie_together(is_labeled: Array) -> bool:
 
 
 def _worth(batch: LabelSet, points: Array, other_points: Array) -> float:
-    """One over the design effect. Where that leaves too few labels, either none or just enough."""
+    """One over the design effect.
+
+    Where that leaves too few effective labels for a useful interval, it is zero if the order is
+    beyond doubt, and otherwise as much as leaves `_FEWEST_EFFECTIVE`.
+    """
     tests = _imbalance(points, other_points), _autocorrelation(batch)
     design_effect = float(np.prod([effect for effect, p in tests if p < _SIGNIFICANT]))
     least_worth = min(_FEWEST_EFFECTIVE / len(points), 1)
@@ -80,8 +84,7 @@ def _autocorrelation(batch: LabelSet) -> tuple[float, float]:
 
     Labels that are sorted by their value were sorted after they were given, which tells nothing.
     """
-    values = batch.values[batch.known]
-    if np.count_nonzero(np.diff(values)) < len(np.unique(values)):
+    if are_sorted(batch.values[batch.known].tolist()):
         return 1.0, 1.0
     targets = batch.targets()[:_MOST_ROWS]
     centered = targets - targets.mean(axis=0)

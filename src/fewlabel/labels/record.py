@@ -6,7 +6,8 @@ spreadsheet, the page's answer file and `ActiveLearner` are three ways to store 
 
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
-from typing import Self
+from itertools import groupby
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,7 +56,7 @@ STRATEGIES = {"start": Origin.START, "uncertain": Origin.UNCERTAIN, "random": Or
 """The ways in which we ask for a row, by the word that marks it."""
 
 
-class Source(Enum):
+class Annotator(Enum):
     """Who gave a label: the table as it came, or a person, row by row or to many rows at once."""
 
     TABLE = auto()
@@ -87,7 +88,7 @@ class Annotation:
 
     rows: Array
     values: Array
-    source: Source = Source.PERSON
+    source: Annotator = Annotator.PERSON
     guesses: Array | None = None
     draw: Draw | None = None
 
@@ -123,7 +124,7 @@ class LabelRecord:
             return np.flatnonzero(np.isin(origins, kinds))
 
         given = np.flatnonzero(known & (origins == Origin.GIVEN))
-        events: list[Draw | Annotation] = [Annotation(given, values[given], Source.TABLE)]
+        events: list[Draw | Annotation] = [Annotation(given, values[given], Annotator.TABLE)]
 
         skipped = Draw(Origin.RANDOM, rows_of(Origin.SKIPPED))
         events.append(Annotation(skipped.rows, values[skipped.rows], draw=skipped))
@@ -132,7 +133,7 @@ class LabelRecord:
             answered = draw.rows[known[draw.rows]]
             events += [draw, Annotation(answered, values[answered])]
 
-        picks = rows_of(Origin.CHOSEN, Origin.ACCEPTED, Origin.CORRECTED, Origin.PASSED)
+        picks = rows_of(Origin.CHOSEN, Origin.ACCEPTED, Origin.CORRECTED)
         guesses = np.where(origins[picks] == Origin.ACCEPTED, values[picks], BLANK)
         guesses = np.where(origins[picks] == Origin.CORRECTED, OTHER_GUESS, guesses)
         events.append(Annotation(picks, values[picks], guesses=guesses))
@@ -148,6 +149,18 @@ class LabelRecord:
 def has_value(values: Array) -> Array:
     """Mark the entries of an object array that are not None."""
     return np.asarray(np.not_equal(values, BLANK))
+
+
+def are_sorted(values: list[Any]) -> bool:
+    """Whether labels lie as a spreadsheet sorts them: numbers in order, or classes in one run each.
+
+    >>> are_sorted(["b", "b", "a", "a"]), are_sorted([1.5, 2, 7]), are_sorted([2, 1.5, 7])
+    (True, True, False)
+    """
+    runs = [value for value, _ in groupby(values)]
+    if len(runs) > len(set(runs)):
+        return False
+    return 2 * len(runs) <= len(values) or sorted(runs) in (runs, runs[::-1])
 
 
 def _read_origins(picked: Data, n_rows: int) -> Array:
@@ -167,6 +180,7 @@ def _read_origins(picked: Data, n_rows: int) -> Array:
 def _read_origin(word: object) -> Origin:
     if not isinstance(word, str):
         return Origin.CHOSEN if word else Origin.GIVEN
-    if word.upper() not in Origin.__members__:
-        raise unknown(N_("origin"), word, map(str.lower, Origin.__members__))
+    known = [origin.name.lower() for origin in Origin if origin <= Origin.SKIPPED]
+    if word.lower() not in known:
+        raise unknown(N_("origin"), word, known)
     return Origin[word.upper()]

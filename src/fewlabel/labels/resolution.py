@@ -8,10 +8,10 @@ from fewlabel.core import Array
 from fewlabel.labels.record import (
     STRATEGIES,
     Annotation,
+    Annotator,
     Draw,
     LabelRecord,
     Origin,
-    Source,
     has_value,
 )
 
@@ -95,7 +95,7 @@ def _after_draw(draw: Draw, origins: Array, is_seen: Array) -> Array:
 
 def _after_annotation(annotation: Annotation, origins: Array, earlier_values: Array) -> Array:
     """The origins of an annotation's rows, from their origins and their labels before it."""
-    if annotation.source is Source.TABLE:
+    if annotation.source is Annotator.TABLE:
         return np.full_like(origins, Origin.GIVEN)
     if annotation.draw is not None:
         return np.full_like(origins, annotation.draw.strategy)
@@ -108,7 +108,7 @@ def _after_annotation(annotation: Annotation, origins: Array, earlier_values: Ar
 
     keeps_origin = ~has_value(annotation.values) | (annotation.values == earlier_values)
     is_asked = np.isin(origins, _ASKED)
-    if annotation.source is Source.PERSON and not _looks_pasted(repeats_guess, is_asked):
+    if annotation.source is Annotator.PERSON and not _looks_pasted(repeats_guess, is_asked):
         keeps_origin |= is_asked | (origins == Origin.GIVEN)
     return np.where(keeps_origin, origins, as_pick)
 

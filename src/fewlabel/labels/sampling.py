@@ -25,7 +25,7 @@ class AuditSample:
     ----------
     weights : the design weight of a row that was drawn at random, whether it was answered or
         skipped; zero for any other. They sum to the effective sample size.
-    worth : how much of an independent label each is worth
+    worth : how much of an independent label each is worth, which is one over its design effect
     is_skipped : it was drawn at random and passed over
     is_unreached : it is blank, and was appended after nearly all random rows were drawn
     is_asked : we asked for its label because of its features
@@ -117,8 +117,9 @@ def drawn_worth(labels: LabelSet) -> Array:
 def find_strata(labels: LabelSet) -> tuple[Array, int]:
     """Collapse the cohorts, from the oldest, into strata that each have enough random rows.
 
-    Enough is its share of them, from one to `FEWEST_TO_ESTIMATE`. It returns each row's stratum,
-    and how many strata have enough. The newest cohorts may be left in one more, which has not.
+    A stratum needs as many as proportional allocation would give it, but at least one and at most
+    `FEWEST_TO_ESTIMATE`. It returns each row's stratum, and how many strata have enough. The newest
+    cohorts may be left over in a last stratum, which has too few.
     """
     drawn, sizes = np.bincount(labels.cohorts, drawn_worth(labels)), np.bincount(labels.cohorts)
     sampling_fraction = drawn.sum() / sizes.sum()

@@ -180,6 +180,10 @@ MESSAGES: Catalog = {
         "These rows were not drawn at random, so their score would not hold for the others. It "
         "takes {fewest} labels on random rows, which fill asks for with `--ask-random`."
     ),
+    "scored_on_own_sample": (
+        "These rows were not asked for. Their score holds for the others only if you drew them at "
+        "random."
+    ),
     "not_a_probability": (
         "{column!r} holds {cells:list2}; a probability is from 0 to 1, or has a percent sign."
     ),

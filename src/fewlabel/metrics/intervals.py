@@ -8,7 +8,7 @@ from scipy.special import betaincinv, chdtri, stdtrit
 
 from fewlabel.core import Array
 
-CROSS_VALIDATED = 1.3
+CV_INFLATION = 1.3
 """How much more a cross-validated score varies than one from as many independent rows.
 
 Folds share training rows, so their errors are correlated (Bates, Hastie and Tibshirani, 2023).

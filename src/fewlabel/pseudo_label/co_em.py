@@ -56,19 +56,6 @@ class CoEMClassifier(SoftLabelClassifier):
     [1]
     """
 
-    def __init__(
-        self,
-        n_rounds: int = 3,
-        *,
-        class_prior: Data = None,
-        slack: float | None = None,
-        missing_label: object = "auto",
-    ) -> None:
-        self.n_rounds = n_rounds
-        self.class_prior = class_prior
-        self.slack = slack
-        self.missing_label = missing_label
-
     def fit(
         self,
         X: Data,

@@ -46,19 +46,6 @@ class GraphSelfTrainingClassifier(SoftLabelClassifier):
     [30, 30]
     """
 
-    def __init__(
-        self,
-        n_rounds: int = 3,
-        *,
-        class_prior: Data = None,
-        slack: float | None = None,
-        missing_label: object = "auto",
-    ) -> None:
-        self.n_rounds = n_rounds
-        self.class_prior = class_prior
-        self.slack = slack
-        self.missing_label = missing_label
-
     def fit(
         self,
         X: Data,

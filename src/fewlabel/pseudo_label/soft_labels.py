@@ -51,8 +51,18 @@ class SoftLabeler:
 class SoftLabelClassifier(SemiSupervisedClassifier):
     """A classifier that starts from some log odds for every row, and refines them in rounds."""
 
-    class_prior: Data
-    slack: float | None
+    def __init__(
+        self,
+        n_rounds: int = 3,
+        *,
+        class_prior: Data = None,
+        slack: float | None = None,
+        missing_label: object = "auto",
+    ) -> None:
+        self.n_rounds = n_rounds
+        self.class_prior = class_prior
+        self.slack = slack
+        self.missing_label = missing_label
 
     def _soft_labeler(self, X: Matrix, y: Data, sample_weight: Data, classes: Data) -> SoftLabeler:
         if classes is None:

@@ -12,9 +12,9 @@ from fewlabel.labels.record import (
     BLANK,
     STRATEGIES,
     Annotation,
+    Annotator,
     Draw,
     LabelRecord,
-    Source,
     has_value,
 )
 from fewlabel.labels.resolution import resolve
@@ -86,7 +86,7 @@ class History:
         return replace(record, cohorts=self._cohorts, worth=self.sheet.table.record.worth)
 
     def origins_after(
-        self, rows: Array, labels: Array, guesses: Array, source: Source, asked_as: str | None
+        self, rows: Array, labels: Array, guesses: Array, source: Annotator, asked_as: str | None
     ) -> Array:
         """The origins of some rows once they have these labels. ``asked_as`` is a strategy."""
         record = LabelRecord.of(

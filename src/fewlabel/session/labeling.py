@@ -16,7 +16,7 @@ from fewlabel.core.blanks import read_numbers
 from fewlabel.errors import InputError, Notice, unknown
 from fewlabel.features.frame import valid_text
 from fewlabel.labels.class_list import ClassList, ListedClass, read_class_list
-from fewlabel.labels.record import Source
+from fewlabel.labels.record import Annotator
 from fewlabel.messages import N_, Message
 from fewlabel.querying.random_rows import shuffled_rows
 from fewlabel.session.history import History, HistoryStep, Kind
@@ -238,7 +238,7 @@ class Labeling:
         shown = predictions.guesses[rows] if predictions else np.full(len(rows), None)
         guesses = np.where(history.known[rows], history.guesses[rows], shown)
         labels = np.full(len(rows), label, dtype=object)
-        source = Source.BULK if kind == "bulk" else Source.PERSON
+        source = Annotator.BULK if kind == "bulk" else Annotator.PERSON
         origins = history.origins_after(rows, labels, guesses, source, asked_as)
         self._commit(HistoryStep(kind, classes, rows, labels, origins, guesses))
 

@@ -172,6 +172,12 @@ def as_numbers(cells: pl.Series) -> Array:
     return parse_numbers(as_text(cells).str.replace(",", ".", literal=True)).to_numpy()
 
 
+def as_cohorts(cells: pl.Series) -> Array:
+    """The numbers of cohorts; NaN for any other cell."""
+    numbers = as_numbers(cells)
+    return np.where(np.isin(numbers, range(1, _MOST_COHORTS)), numbers, np.nan)
+
+
 def _speaks(cells: pl.Series, kind: str) -> bool:
     """Whether most of the filled cells are this kind's keywords."""
     given = _words(cells).drop_nulls()
@@ -187,5 +193,5 @@ def _fits(cells: pl.Series, kind: str) -> bool:
     if kind in ("low", "high"):
         return bool(np.isfinite(numbers).all())
     if kind == "cohort":
-        return bool(np.isin(numbers, range(1, _MOST_COHORTS)).all())
+        return bool(np.isfinite(as_cohorts(given)).sum() >= _MOSTLY * len(given))
     return bool(((numbers >= 0) & (numbers <= 1)).all())

@@ -116,6 +116,9 @@ class PredictionTable:
         design = scoring_design(labels, n_blanks)
         if design is not None:
             return replace(self, design=design)
+        if labels.is_picked[: len(scored)].mean() > 0.5:  # the user has made a test set
+            notice = Notice("own_sample", Message("scored_on_own_sample"))
+            return replace(self, notices=[*self.notices, notice])
         notice = Notice("not_random", Message("scored_on_picked", fewest=FEWEST_TO_ESTIMATE))
         return replace(self, is_sample=False, notices=[*self.notices, notice])
 

@@ -16,14 +16,17 @@ from fewlabel.labels.record import (
     OTHER_GUESS,
     STRATEGIES,
     Annotation,
+    Annotator,
     Draw,
     LabelRecord,
     Origin,
-    Source,
+    are_sorted,
 )
 from fewlabel.labels.resolution import PICKED_WORDS
-from fewlabel.sheets.added_columns import AddedColumns, as_numbers
+from fewlabel.sheets.added_columns import AddedColumns, as_cohorts, as_numbers
 from fewlabel.sheets.guesses import are_equal, earlier_guesses
+
+_FEWEST_SORTED = 30  # fewer labels may lie in order by chance
 
 
 def read_record(
@@ -52,23 +55,39 @@ def read_record(
 
     asked = added.keywords(frame, "ask").to_numpy()
     draws = [Draw(Origin.RANDOM, np.flatnonzero(is_own_draw))]
+    order = _working_order(values, is_labeled)
     for word, strategy in STRATEGIES.items():
-        draws.append(Draw(strategy, np.flatnonzero((asked == word) & ~was_labeled)))
+        is_drawn = (asked == word) & ~was_labeled
+        draws.append(Draw(strategy, order[is_drawn[order]]))
 
     compared = np.where(repeats_guess, values, np.where(has_guess, OTHER_GUESS, BLANK))
 
-    def annotation(is_annotated: Array, source: Source, draw: Draw | None = None) -> Annotation:
+    def annotation(is_annotated: Array, source: Annotator, draw: Draw | None = None) -> Annotation:
         rows = np.flatnonzero(is_annotated)
         return Annotation(rows, values[rows], source, compared[rows], draw)
 
     record = record.append(
         *draws,
-        annotation(is_new & is_own_draw, Source.PERSON, draws[0]),
-        annotation(is_new & ~is_own_draw & ~is_correction, Source.PERSON),
-        annotation(is_new & ~is_own_draw & is_correction, Source.BULK),  # which answers no draw
+        annotation(is_new & is_own_draw, Annotator.PERSON, draws[0]),
+        annotation(is_new & ~is_own_draw & ~is_correction, Annotator.PERSON),
+        annotation(is_new & ~is_own_draw & is_correction, Annotator.BULK),  # which answers no draw
     )
     worth = np.nan_to_num(as_numbers(added.texts(frame, "worth")), nan=1)
-    return replace(record, worth=np.where(was_labeled, worth, np.nan))
+    # A file of an earlier release has no such column, and its given labels were never assessed.
+    is_assessed = was_labeled & ("worth" in added.by_kind or np.not_equal(picked, BLANK))
+    return replace(record, worth=np.where(is_assessed, worth, np.nan))
+
+
+def _working_order(values: Array, is_labeled: Array) -> Array:
+    """The order in which the user met the rows, which is from the top down.
+
+    Sorting by the label column sinks the blanks, so then any of them may have been passed over.
+    """
+    labels, is_one_block = values[is_labeled].tolist(), np.diff(is_labeled).sum() <= 1
+    can_tell = len(labels) >= _FEWEST_SORTED and len(set(labels)) > 1
+    if is_one_block and can_tell and are_sorted(labels):
+        return np.argsort(is_labeled, kind="stable")
+    return np.arange(len(values))
 
 
 def _picked_words(frame: pl.DataFrame, added: AddedColumns) -> Array:
@@ -109,7 +128,7 @@ class Cohorts:
 
     @classmethod
     def of(cls, sample: pl.DataFrame, added: AddedColumns, from_page: Array | None = None) -> Self:
-        recorded = np.nan_to_num(as_numbers(added.texts(sample, "cohort")), nan=1)
+        recorded = np.nan_to_num(as_cohorts(added.texts(sample, "cohort")), nan=1)
         return cls(added, int(recorded.max(initial=1)) + 1, from_page)
 
     def __call__(self, frame: pl.DataFrame, places: Array) -> Array:
@@ -117,7 +136,7 @@ class Cohorts:
         if self.from_page is not None:
             return np.asarray(self.from_page[places])
         if "cohort" in self.added.by_kind:
-            recorded = as_numbers(self.added.texts(frame, "cohort"))
+            recorded = as_cohorts(self.added.texts(frame, "cohort"))
             return np.nan_to_num(recorded, nan=self.newest).astype(int)
         kinds = self.added.by_kind.keys() & {"source", "filled"}
         is_new = np.full(len(frame), bool(kinds))

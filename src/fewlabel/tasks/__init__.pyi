@@ -1,5 +1,5 @@
 from .classification import Classification
 from .regression import Regression
-from .task import Findings, Request, Task
+from .task import Findings, FindingsRequest, Task
 
-__all__ = ["Classification", "Findings", "Regression", "Request", "Task"]
+__all__ = ["Classification", "Findings", "FindingsRequest", "Regression", "Task"]

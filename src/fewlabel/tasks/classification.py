@@ -17,12 +17,12 @@ from fewlabel.labels.label_set import LabelSet
 from fewlabel.labels.record import Origin
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval, mean_interval, proportion_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED
+from fewlabel.metrics.intervals import CV_INFLATION
 from fewlabel.metrics.scores import ClassScores
 from fewlabel.model.decision import decide
 from fewlabel.tasks.class_stacking import ClassStacker
 from fewlabel.tasks.held_out import HeldOut, MemberScores
-from fewlabel.tasks.task import Findings, FittedBlend, Request, Task
+from fewlabel.tasks.task import Findings, FindingsRequest, FittedBlend, Task
 from fewlabel.tasks.tradeoffs import FEWEST_OF_A_CLASS, find_tradeoffs
 
 _LEAST_CONTRAST = 0.1
@@ -101,7 +101,7 @@ class Classification(Task):
         """Find the lowest confidence above which the decisions reach the accuracy ``goal``."""
         return find_threshold(evidence, *_decisions(evidence, costs), goal)
 
-    def examine(self, evidence: Evidence, request: Request) -> Findings:
+    def examine(self, evidence: Evidence, request: FindingsRequest) -> Findings:
         names, costs, goal = request.class_names, request.costs, request.goal
         assert request.class_shares is not None
         accuracy = estimate_proportion(evidence, *_decisions(evidence, costs))
@@ -120,14 +120,14 @@ class Classification(Task):
         return Findings(scores, threshold, outlook, tradeoffs, notices)
 
     def score(self, losses: Array, weights: Array) -> Interval:
-        return proportion_interval(1 - losses, weights, CROSS_VALIDATED)
+        return proportion_interval(1 - losses, weights, CV_INFLATION)
 
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:
         gains = other_losses - losses
         # Half a row won by each side (Agresti and Min, 2005), or one lucky row would be proof.
         padded_gains = np.r_[gains, 1, -1]
         padded_weights = np.r_[weights / weights.mean(), 0.5, 0.5]
-        interval = mean_interval(padded_gains, padded_weights, CROSS_VALIDATED)
+        interval = mean_interval(padded_gains, padded_weights, CV_INFLATION)
         return replace(interval, estimate=float(np.average(gains, weights=weights)))
 
     def uncertainty(self, predictions: Array, coordinates: Array, labels: LabelSet) -> Array:

@@ -15,17 +15,19 @@ from fewlabel.inference.outlook import NEXT_LABELS, rmse_outlook
 from fewlabel.labels.label_set import LabelSet
 from fewlabel.messages import Message
 from fewlabel.metrics import Interval, bootstrap_interval, rmse_interval
-from fewlabel.metrics.intervals import CROSS_VALIDATED, rmse_of_moments
+from fewlabel.metrics.intervals import CV_INFLATION, rmse_of_moments
 from fewlabel.metrics.scores import NumberScores, squared
 from fewlabel.model.pooling import NumberBlend
 from fewlabel.tasks.held_out import HeldOut, MemberScores
-from fewlabel.tasks.task import Findings, FittedBlend, Request, Task
+from fewlabel.tasks.task import Findings, FindingsRequest, FittedBlend, Task
 
 COVERAGE = 0.9
-_TAIL_DOUBT = 2
+_CONTRADICTING_MARGINS = 3
+
+# `benchmarks.estimates` and `benchmarks.answers` measure the coverage that these four give.
+_TAIL_DOUBT = 2  # the factor by which a sample is taken to understate the skewness
 _WORST_ERROR = 2  # of a row that no label covers, over the largest error that was seen
 _LEAST_LEFT = 0.25  # of the mean squared error, once the user has corrected the largest errors
-_CONTRADICTING_MARGINS = 3
 # The least variance of a squared error, over its squared mean. Normal errors have 2, and a few
 # labels seldom show how much heavier the tails are.
 _LOSS_VARIANCE = 4.0
@@ -50,11 +52,11 @@ class Regression(Task):
 
     def fit_blend(self, scores: MemberScores, labels: LabelSet) -> FittedBlend:
         truth = labels.values[scores.tested]
-        is_judge = labels.can_weigh_members[scores.tested]
+        can_weigh = labels.can_weigh_members[scores.tested]
         weights = labels.weights[scores.tested]
 
         def fit(train: Array) -> NumberBlend:
-            rows = train & is_judge
+            rows = train & can_weigh
             return NumberBlend.fit(
                 scores.held_out[:, rows], truth[rows], scores.priors, weights[rows]
             )
@@ -118,7 +120,7 @@ class Regression(Task):
             low = max(low, min(found.mean, 0))
         return [Interval(found.mean, float(low), float(high))]
 
-    def examine(self, evidence: Evidence, request: Request) -> Findings:
+    def examine(self, evidence: Evidence, request: FindingsRequest) -> Findings:
         counted, rmse = evidence.counted(), self.estimate_score(evidence)
         scores = NumberScores.of(
             counted.truth, counted.predictions, counted.sample.weights, evidence.inflation
@@ -129,7 +131,7 @@ class Regression(Task):
         return Findings(replace(scores, rmse=rmse, mse=squared(rmse)), outlook=outlook)
 
     def score(self, losses: Array, weights: Array) -> Interval:
-        return rmse_interval(np.sqrt(losses), CROSS_VALIDATED, weights)
+        return rmse_interval(np.sqrt(losses), CV_INFLATION, weights)
 
     def score_difference(self, losses: Array, other_losses: Array, weights: Array) -> Interval:
         # The worst row that could turn up has an ordinary loss here and none there, and the best
@@ -141,7 +143,7 @@ class Regression(Task):
             rmse, other_rmse = np.sqrt(both @ weights / weights.sum())
             return float(rmse - other_rmse)
 
-        return bootstrap_interval(rmse_gap, weights, CROSS_VALIDATED)
+        return bootstrap_interval(rmse_gap, weights, CV_INFLATION)
 
     def uncertainty(self, predictions: Array, coordinates: Array, labels: LabelSet) -> Array:
         return distance_to_nearest(coordinates, labels.known)

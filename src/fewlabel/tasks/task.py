@@ -43,7 +43,7 @@ class FittedBlend:
 
 
 @dataclass(frozen=True)
-class Request:
+class FindingsRequest:
     """What a model is examined for.
 
     Attributes
@@ -76,7 +76,9 @@ class Findings:
 
 
 class Task(ABC):
-    """Classes or numbers. A prediction is a row of class probabilities, or one number.
+    """All that differs between predicting classes and predicting numbers.
+
+    A prediction is a row of class probabilities, or one number.
 
     Attributes
     ----------
@@ -123,7 +125,7 @@ class Task(ABC):
         """Estimate the mean of each output on those rows: the class shares, or the mean number."""
 
     @abstractmethod
-    def examine(self, evidence: Evidence, request: Request) -> Findings:
+    def examine(self, evidence: Evidence, request: FindingsRequest) -> Findings:
         """Estimate every score, what can be promised, and what more labels would buy."""
 
     @abstractmethod
