@@ -135,11 +135,18 @@ def test_appended_rows_get_no_figure_in_any_run_until_some_are_drawn():
     grown = pl.concat([filled, table_of(1, 500, gap=0)], how="diagonal")
     first = fill(grown, ask=0)
     mistyped = first.table["y_cohort"].cast(pl.String).scatter(0, "20240105")
-    second = fill(first.table.with_columns(mistyped).sort("x3"), ask=40)
+    second = fill(first.table.select(mistyped, pl.exclude("y_cohort")).sort("x3"), ask=40)
     for result in (first, second):
         assert (result.accuracy, result.totals, "new_rows" in codes(result)) == (None, None, True)
     result = fill(labeled(second.table, asked(second.table)))
     assert covers(result.accuracy, accuracy_of(result))
+
+
+def test_a_column_of_the_user_that_is_named_like_our_cohorts_stays_theirs():
+    table = labeled(table_of(), scattered(100)).with_columns(y_cohort=1 + pl.int_range(N) % 3)
+    result = fill(fill(table).table)
+    assert "y_cohort" in result.columns
+    assert result.table["y_cohort"].equals(table["y_cohort"])
 
 
 def test_a_few_appended_rows_only_widen_the_interval():

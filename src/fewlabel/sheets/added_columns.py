@@ -24,6 +24,9 @@ _MOSTLY = 0.8
 _MOST_COHORTS = 10_000
 _NUMBERS = ("confidence", "low", "high", "cohort", "worth")
 
+ANYWHERE = ("cohort", "worth")
+"""These are ours wherever they were moved. So beside a namesake, ours is always written too."""
+
 
 def free_name(name: str, taken: Collection[str]) -> str:
     """``name``, or ``name_2`` and so on where an unrelated column has it."""
@@ -85,7 +88,7 @@ class AddedColumns:
         def is_ours(name: str, kind: str) -> bool:
             filled = _words(frame[name]).is_not_null()
             in_place = name in appended or not filled.any() or filled.equals(predicted)
-            return in_place and _fits(frame[name], kind)
+            return (in_place or kind in ANYWHERE) and _fits(frame[name], kind)
 
         rest = {kind: n for kind in (*_WORDS, *_NUMBERS) for n in named(kind) if is_ours(n, kind)}
         guessed = cls(label, rest | by_kind).were_predicted(frame)

@@ -14,7 +14,7 @@ from fewlabel.explanation import Reasons
 from fewlabel.labels.resolution import resolve
 from fewlabel.model.steps import NOVELTY, Model
 from fewlabel.model_file import SavedModel
-from fewlabel.sheets.added_columns import AddedColumns, as_numbers, free_name
+from fewlabel.sheets.added_columns import ANYWHERE, AddedColumns, as_numbers, free_name
 from fewlabel.sheets.answers import Answers
 from fewlabel.sheets.blank_rule import BlankRule
 from fewlabel.sheets.guesses import earlier_guesses, with_corrections
@@ -148,6 +148,8 @@ class Filler:
             "worth": "worth" in earlier.by_kind or not np.isnan(fitted_rows.worth).all(),
         }
         taken = [name for name in columns if name not in earlier.names]
+        for kind in ANYWHERE:
+            is_needed[kind] |= f"{label}_{kind}".casefold() in map(str.casefold, taken)
         names: dict[str, str] = {}
         for kind in [*cells.kinds, *filter(is_needed.get, is_needed)]:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])
