@@ -57,7 +57,9 @@ def test_keys_label_and_nothing_saved_is_lost_to_a_kill(label, visit, table, cus
         page.locator("#download-table").click()
     assert download.value.suggested_filename == "t.filled.csv"
     out = pl.read_csv(download.value.path())
-    assert out["status_picked"].is_not_null().arg_true().to_list() == sorted(answered[:-1])
+    picked = out["status_picked"]
+    assert picked[answered[-1]] == ("skipped" if is_random else None)  # its label was withdrawn
+    assert {*picked.is_not_null().arg_true(), answered[-1]} == set(answered)
     assert (out["status"] == customers["truth"]).sum() == 71
 
 
