@@ -26,6 +26,7 @@ from fewlabel.tasks.task import Findings, FindingsRequest, FittedBlend, Task
 from fewlabel.tasks.tradeoffs import FEWEST_OF_A_CLASS, find_tradeoffs
 
 _LEAST_CONTRAST = 0.1
+_WRONG_PICKS = 0.05  # the share of the labels that a user picks which are taken to be wrong
 _LIKELY_QUOTAS, _UNEVEN_SHARES = 0.5, 1.5  # at which the user hears of it
 
 
@@ -148,10 +149,14 @@ class Classification(Task):
 def _decisions(evidence: Evidence, costs: Array | None) -> tuple[Array, Array]:
     """The confidence in each row's decision, and whether it is known to be right.
 
-    A corrected row was a mistake while it was blank, whatever the model has learned since.
+    A corrected row was a mistake while it was blank, whatever the model has learned since. But the
+    picks that are wrong themselves look like corrections too.
     """
     codes, confidence = decide(evidence.predictions, costs)
-    return confidence, (codes == evidence.truth) & ~evidence.sample.is_corrected
+    is_corrected = evidence.sample.is_corrected
+    n_wrong = _WRONG_PICKS * evidence.sample.is_picked.sum()
+    chance_of_wrong_label = min(n_wrong / max(is_corrected.sum(), 1), 1)
+    return confidence, np.where(is_corrected, chance_of_wrong_label, codes == evidence.truth)
 
 
 def _estimate_share(evidence: Evidence, code: int) -> Estimate:
