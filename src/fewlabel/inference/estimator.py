@@ -10,9 +10,9 @@ number of labels.
 
 **The one assumption.** Where the probabilities were calibrated on these labels, their error is
 taken to be that of a sample of as many labels. So an asked label counts, as `ASKED_WORTH` of a
-random one with no residual. And the calibration has absorbed most of what the random labels say, so
-the correction is soft-thresholded: a limited translation estimator (Efron and Morris, 1971), whose
-bias is bounded however wrong the assumption is about those labels.
+random one with no residual. And the calibration has absorbed most of what the random labels say of
+the accuracy, so its correction is soft-thresholded: a limited translation estimator (Efron and
+Morris, 1971), whose bias is bounded however wrong the assumption is about those labels.
 
 What no label can show is not estimated but bounded (Manski, 1989): skipped rows, rows that no draw
 could reach, rows of unknown classes, and what the user's own picks took out of the blanks. The
@@ -105,10 +105,17 @@ class Estimate:
         return float(betaincinv(successes + 0.5, failures + 0.5, level))
 
 
-def estimate_proportion(evidence: Evidence, chances: Array, happened: Array) -> Estimate:
-    """Estimate the share of rows on which something happens, given the model's chance for each."""
+def estimate_proportion(
+    evidence: Evidence, chances: Array, happened: Array, translation: float = _MOST_TRANSLATION
+) -> Estimate:
+    """Estimate the share of rows on which something happens, given the model's chance for each.
+
+    ``translation`` is zero for an outcome that the calibration was not fitted to.
+    """
     variances = chances * (1 - chances)
-    found = _estimate(evidence, chances, happened - chances, variances, chances, 1 - chances)
+    found = _estimate(
+        evidence, chances, happened - chances, variances, chances, 1 - chances, translation
+    )
     # A region whose random rows were skipped looks novel too, and is bounded already.
     novel = float(np.average(evidence.novelty, weights=evidence.population))
     novel = max(novel - found.below - found.above, 0)
@@ -152,6 +159,7 @@ def _estimate(
     variances: Array,
     most_below: Array,
     most_above: Array,
+    translation: float = 0.0,
 ) -> Estimate:
     """The difference estimator. Each array has one entry for each row of the evidence.
 
@@ -161,6 +169,9 @@ def _estimate(
     sample, population = evidence.sample, evidence.population / evidence.population.sum()
     model_variance = float(population @ variances)
     correction, variance, n_labels = _correction(evidence, residuals, variances, model_variance)
+    if evidence.is_calibrated:
+        most = translation * np.sqrt(variance / _CALIBRATED_INFLATION)
+        correction -= float(np.clip(correction, -most, most))
 
     # Each row's share of the population for which it stands without a label.
     unreached = population * sample.is_unreached
@@ -208,11 +219,8 @@ def _correction(
     overdispersion = np.average(residuals**2 - variances[is_counted], weights=weights**2)
     variance = (model_variance + max(float(overdispersion), 0)) / n_labels
     correction = float(np.average(residuals, weights=weights)) * n_random / n_labels
-    if not evidence.is_calibrated:
-        return correction, CV_INFLATION * variance, n_labels
-    most = _MOST_TRANSLATION * np.sqrt(variance)
-    translation = float(np.clip(correction, -most, most))
-    return correction - translation, _CALIBRATED_INFLATION * variance, n_labels
+    inflation = _CALIBRATED_INFLATION if evidence.is_calibrated else CV_INFLATION
+    return correction, inflation * variance, n_labels
 
 
 def _cluster_effect(clusters: Array, weights: Array, residuals: Array) -> float:

@@ -166,7 +166,7 @@ def _estimate_share(evidence: Evidence, code: int) -> Estimate:
     is then that of the adjusted count (Rogan and Gladen, 1978), which divides by their contrast.
     """
     chances, is_of_class = evidence.predictions[:, code], evidence.truth == code
-    share = estimate_proportion(evidence, chances, is_of_class)
+    share = estimate_proportion(evidence, chances, is_of_class, translation=0)
     is_of_other = ~is_of_class & ~np.isnan(evidence.truth)
     contrast = _LEAST_CONTRAST
     if is_of_class.any() and is_of_other.any():
