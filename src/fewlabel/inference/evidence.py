@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel.core import Array
 from fewlabel.labels.sampling import AuditSample
-from fewlabel.metrics.intervals import CV_INFLATION
+from fewlabel.metrics.intervals import CV_INFLATION, effective_size
 
 FEWEST_BLANKS = 25
 """Chance rules the score of fewer blank rows, so it is estimated for rows like the labeled ones."""
@@ -58,9 +58,9 @@ class Evidence:
     def inflation(self) -> float:
         """The variance of a weighted score of the counted rows, over that of independent ones."""
         weights = self.sample.weights[self.sample.is_counted]
-        if_independent = weights.sum() ** 2 / (weights**2).sum()
-        effective_size = self.sample.effective_size(self.sample.is_counted)
-        return float(CV_INFLATION * if_independent / effective_size)
+        if_independent = effective_size(len(weights), weights)
+        design_effect = if_independent / self.sample.effective_size(self.sample.is_counted)
+        return CV_INFLATION * design_effect
 
     def take(self, rows: Array) -> Self:
         """The evidence on the rows under a mask, or at some positions."""
