@@ -80,7 +80,7 @@ class _GapTest:
     def of(cls, points: Array, reference: Array, labels: LabelSet) -> Self:
         rows = np.random.default_rng(0).permutation(np.flatnonzero(labels.known))[:_MOST_LABELS]
         is_spread = labels.came_as(Origin.GIVEN, Origin.RANDOM, Origin.START)[rows]
-        n_spread = np.nan_to_num(labels.worth[rows], nan=1) @ is_spread
+        n_spread = labels.counted_worth[rows] @ is_spread
         if n_spread < FEWEST_TO_ESTIMATE:  # with no sample yet, all that lies far is in doubt
             n_spread = is_spread.sum()
         # With so many labels of each class, those of a large class lie further apart.

@@ -113,9 +113,9 @@ def estimate_proportion(
     ``translation`` is zero for an outcome that the calibration was not fitted to.
     """
     variances = chances * (1 - chances)
-    found = _estimate(
-        evidence, chances, happened - chances, variances, chances, 1 - chances, translation
-    )
+    residuals = happened - chances
+    found = _estimate(evidence, chances, residuals, variances, chances, 1 - chances, translation)
+
     # A region whose random rows were skipped looks novel too, and is bounded already.
     novel = float(np.average(evidence.novelty, weights=evidence.population))
     novel = max(novel - found.below - found.above, 0)
@@ -175,9 +175,8 @@ def _estimate(
 
     # Each row's share of the population for which it stands without a label.
     unreached = population * sample.is_unreached
-    skipped = (
-        (1 - unreached.sum()) * sample.weights * sample.is_skipped / (sample.weights.sum() or 1)
-    )
+    reached_share, total_weight = 1 - unreached.sum(), sample.weights.sum() or 1
+    skipped = reached_share * sample.weights * sample.is_skipped / total_weight
     unknown = unreached + skipped
     covered = 1 - unknown.sum()
     worst = np.maximum(most_below, most_above)

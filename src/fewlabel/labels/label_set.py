@@ -74,6 +74,11 @@ class LabelSet:
         return self.came_as(Origin.UNCERTAIN, Origin.START)
 
     @property
+    def counted_worth(self) -> Array:
+        """Each label's ``worth``, which is one where its order has not been assessed."""
+        return np.asarray(np.nan_to_num(self.worth, nan=1))
+
+    @property
     def is_picked(self) -> Array:
         """Which rows have a label that the user gave without being asked."""
         return self.came_as(Origin.CHOSEN, Origin.ACCEPTED, Origin.CORRECTED)

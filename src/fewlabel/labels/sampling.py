@@ -97,7 +97,7 @@ def audit_sample(labels: LabelSet) -> AuditSample:
 
     sample = AuditSample(
         weights,
-        worth=np.nan_to_num(labels.worth, nan=1),
+        worth=labels.counted_worth,
         is_skipped=labels.origins == Origin.SKIPPED,
         is_unreached=~labels.known & ~is_reached & (n_reached > 0),
         is_asked=labels.is_asked,
@@ -111,7 +111,7 @@ def audit_sample(labels: LabelSet) -> AuditSample:
 def drawn_worth(labels: LabelSet) -> Array:
     """The worth of each row that counts as drawn at random, and zero for any other."""
     is_drawn = labels.is_random | (labels.origins == Origin.SKIPPED)
-    return np.asarray(is_drawn * np.nan_to_num(labels.worth, nan=1))
+    return np.asarray(is_drawn * labels.counted_worth)
 
 
 def find_strata(labels: LabelSet) -> tuple[Array, int]:

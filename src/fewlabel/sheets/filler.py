@@ -149,7 +149,9 @@ class Filler:
         }
         taken = [name for name in columns if name not in earlier.names]
         for kind in ANYWHERE:
-            is_needed[kind] |= f"{label}_{kind}".casefold() in map(str.casefold, taken)
+            name = f"{label}_{kind}"
+            has_namesake = free_name(name, taken) != name
+            is_needed[kind] |= has_namesake
         names: dict[str, str] = {}
         for kind in [*cells.kinds, *filter(is_needed.get, is_needed)]:
             names[kind] = free_name(f"{label or usage.label}_{kind}", [*taken, *names.values()])

@@ -33,6 +33,7 @@ from fewlabel.tables import Source
 _NO_PREDICTION = BlankRule(["?"])
 _MANY_HITS = 0.5
 _SAMPLED_BLANKS = 2_000
+_OWN_SAMPLE_SHARE = 0.5  # of the scored rows; a user who picked more has made a test set
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ class PredictionTable:
         frame, added = sample.frame, AddedColumns.find(sample.frame, self.label)
         spellings = sample.rule.spellings(frame[self.label]).str.strip_chars()
         record = read_record(frame, added, spellings, spellings.to_numpy(), sample.is_corrected)
-        found = resolve(replace(record, cohorts=Cohorts.of(frame, added)(frame, sample.positions)))
+        cohorts = Cohorts.of(frame, added)(frame, sample.positions)
+        found = resolve(replace(record, cohorts=cohorts))
         values = np.where(sample.known, 0, np.nan)
         labels = LabelSet.of(estimator_for(self.task).task, np.empty(0), values, found)
 
@@ -116,7 +118,7 @@ class PredictionTable:
         design = scoring_design(labels, n_blanks)
         if design is not None:
             return replace(self, design=design)
-        if labels.is_picked[: len(scored)].mean() > 0.5:  # the user has made a test set
+        if labels.is_picked[: len(scored)].mean() > _OWN_SAMPLE_SHARE:
             notice = Notice("own_sample", Message("scored_on_own_sample"))
             return replace(self, notices=[*self.notices, notice])
         notice = Notice("not_random", Message("scored_on_picked", fewest=FEWEST_TO_ESTIMATE))

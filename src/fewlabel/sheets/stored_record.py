@@ -21,6 +21,7 @@ from fewlabel.labels.record import (
     LabelRecord,
     Origin,
     are_sorted,
+    has_value,
 )
 from fewlabel.labels.resolution import PICKED_WORDS
 from fewlabel.sheets.added_columns import AddedColumns, as_cohorts, as_numbers
@@ -74,7 +75,9 @@ def read_record(
     )
     worth = np.nan_to_num(as_numbers(added.texts(frame, "worth")), nan=1)
     # A file of an earlier release has no such column, and its given labels were never assessed.
-    is_assessed = was_labeled & ("worth" in added.by_kind or np.not_equal(picked, BLANK))
+    is_assessed = was_labeled.copy()
+    if "worth" not in added.by_kind:
+        is_assessed &= has_value(picked)
     return replace(record, worth=np.where(is_assessed, worth, np.nan))
 
 

@@ -85,7 +85,7 @@ class ClassStacker:
         """
         tested = self.labels.take(self.scores.tested)
         rows = train & self.is_teachable & (tested.is_random | tested.is_asked)
-        weights = tested.weights * np.nan_to_num(tested.worth, nan=1)
+        weights = tested.weights * tested.counted_worth
         sharpness = float(_fit_last_sharpness(mixtures[rows], self.codes[rows], weights[rows]))
 
         shown = self.labels.hide(self.scores.tested[~train])
